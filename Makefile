@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv installs TensorFlow in seconds where pip takes minutes.
+INSTALL := $(BIN)/python -m uv pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint starter constraints
+
+run: .venv/base
+	$(BIN)/bonemark serve
+
+test: lint
+	$(BIN)/pytest $(TESTS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# MARKS is a manifest of the real cut and trampling marks; see docs/models.md.
+starter: .venv/dev
+	$(if $(MARKS),,$(error Name the manifest of real marks: make starter MARKS=marks.csv))
+	$(BIN)/bonemark train "$(MARKS)" --add-simulated 657 --no-photographs --name starter \
+		--credit "Byeon, Domínguez-Rodrigo et al. 2019, doi:10.1016/j.jocs.2019.02.005" \
+		--out bonemark/starter --force
+	$(BIN)/python -m bonemark_train.data.simulated bonemark/samples
+
+constraints: .venv/uv
+	$(BIN)/python -m uv pip compile pyproject.toml --quiet --all-extras --universal \
+		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
+
+.venv/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	touch $@
+
+.venv/base: .venv/uv pyproject.toml constraints.txt
+	$(INSTALL) .
+	touch $@
+
+.venv/dev: .venv/uv pyproject.toml constraints.txt
+	$(INSTALL) ".[train,dev]"
+	touch $@

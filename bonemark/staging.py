@@ -1,0 +1,48 @@
+"""Make a folder or a file appear whole, or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bonemark.errors import BonemarkError
+
+
+def check_writable(destination: Path) -> None:
+    if destination.resolve() == Path.cwd():
+        raise BonemarkError("The current folder cannot be replaced. Name a new folder inside it.")
+    existing = next(path for path in destination.resolve().parents if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise BonemarkError(f"{existing} is not a writable folder. Choose another place.")
+
+
+@contextmanager
+def _scratch_beside(destination: Path) -> Iterator[Path]:
+    """On the destination's file system, where a rename is atomic."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".bonemark-", dir=destination.parent) as scratch:
+        yield Path(scratch)
+
+
+@contextmanager
+def staged_folder(destination: Path) -> Iterator[Path]:
+    """An empty folder that takes the place of `destination` if the block succeeds."""
+    destination = destination.resolve()
+    with _scratch_beside(destination) as scratch:
+        new, old = scratch / "new", scratch / "old"
+        new.mkdir()
+        yield new
+        try:
+            if destination.exists():
+                destination.rename(old)
+            new.rename(destination)
+        finally:
+            if old.exists() and not destination.exists():
+                old.rename(destination)
+
+
+def write_whole(destination: Path, content: bytes) -> None:
+    with _scratch_beside(destination) as scratch:
+        (scratch / "new").write_bytes(content)
+        (scratch / "new").replace(destination)
