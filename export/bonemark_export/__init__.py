@@ -1,0 +1,1 @@
+"""From a Keras model to a bundle, and from a bundle to other runtimes."""

@@ -1,0 +1,84 @@
+"""Keras to ONNX, through tf2onnx, and only if the two agree."""
+
+import copy
+import tempfile
+import warnings
+from pathlib import Path
+
+import keras
+import numpy as np
+import onnx
+
+from bonemark.errors import ExportError
+from bonemark.network import EMBEDDING, INPUT, Outputs, open_session
+from bonemark.photograph import Pixels
+from bonemark_export.packing import pack
+from bonemark_export.probes import with_extremes
+
+TOLERANCE = 1e-3
+_OPSET = 17
+_OUTPUTS = (*Outputs._fields, EMBEDDING)
+
+
+def _sort(graph: onnx.GraphProto) -> None:
+    """Order the nodes by what the outputs need; tf2onnx's order changes from run to run."""
+    makers = {name: index for index, node in enumerate(graph.node) for name in node.output}
+    order: dict[int, None] = {}
+    stack = [makers[output.name] for output in graph.output]
+    while stack:
+        needed = (makers[name] for name in graph.node[stack[-1]].input if name in makers)
+        if (waiting := next((i for i in needed if i not in order), None)) is None:
+            order[stack.pop()] = None
+        else:
+            stack.append(waiting)
+    nodes = [copy.deepcopy(graph.node[index]) for index in order]
+    del graph.node[:]
+    graph.node.extend(nodes)
+
+
+def _tidy(model: onnx.ModelProto) -> None:
+    """Give the interface its public names, and the rest short ones that are the same every run."""
+    graph = model.graph
+    _sort(graph)
+    names = {"": "", graph.input[0].name: INPUT}
+    names |= {output.name: name for output, name in zip(graph.output, _OUTPUTS, strict=True)}
+    for index, node in enumerate(graph.node):
+        node.name = f"{node.op_type}_{index}"
+        for ends in (node.input, node.output):
+            ends[:] = [names.setdefault(name, f"t{len(names)}") for name in ends]
+    for value in (*graph.input, *graph.output):
+        value.name = names[value.name]
+        value.type.tensor_type.shape.dim[0].dim_param = "batch"
+    for tensor in graph.initializer:
+        tensor.name = names.get(tensor.name, tensor.name)
+    graph.initializer.sort(key=lambda tensor: tensor.name)
+    del graph.value_info[:]
+    graph.name, graph.doc_string = "bonemark", ""
+
+
+def check_parity(model: keras.Model, graph: bytes, samples: Pixels) -> None:
+    pixels = with_extremes(samples)
+    converted = open_session(graph).run(None, {INPUT: pixels})
+    original = keras.tree.flatten(model.predict_on_batch(pixels))
+    for name, ours, theirs in zip(_OUTPUTS, converted, original, strict=True):
+        gap = np.max(np.abs(ours - theirs) / np.maximum(1, np.abs(theirs)))
+        if not gap <= TOLERANCE:  # also true of NaN
+            raise ExportError(
+                f"ONNX and Keras disagree on `{name}` by {gap:.2g} (allowed: {TOLERANCE}), so "
+                "nothing was written. Install the tested versions in constraints.txt."
+            )
+
+
+def to_onnx(model: keras.Model, samples: Pixels) -> bytes:
+    """The graph of a model from `uint8` pixels to probabilities, novelty and embedding."""
+    model(samples[:1])  # Keras exports only a model that has been called
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        path = Path(scratch, "model.onnx")
+        model.export(path, format="onnx", verbose=False, opset_version=_OPSET)
+        converted = onnx.load(path)
+    _tidy(converted)
+    pack(converted)
+    onnx.checker.check_model(converted)
+    graph: bytes = converted.SerializeToString()
+    check_parity(model, graph, samples)
+    return graph

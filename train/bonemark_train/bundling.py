@@ -1,0 +1,78 @@
+"""From a trained Keras network to a bundle."""
+
+import hashlib
+from importlib.metadata import version
+
+import keras
+import numpy as np
+
+from bonemark.bundle import Bundle
+from bonemark.card import Card, Provenance, Scores, Thresholds
+from bonemark.photograph import PREPROCESSING_VERSION
+from bonemark.references import References
+from bonemark_export.from_keras import to_onnx
+from bonemark_train.data.dataset import Dataset
+
+_SIMULATED_REFERENCES = 24  # in each class
+
+
+def versions() -> dict[str, str]:
+    found = {package: version(package) for package in ("bonemark", "keras", "keras-hub", "numpy")}
+    return found | {keras.backend.backend(): version(keras.backend.backend())}
+
+
+def _references(data: Dataset, *, photographs: bool) -> References:
+    keep = data.real & photographs
+    for label in range(len(data.classes)):
+        keep[np.flatnonzero(~data.real & (data.labels == label))[:_SIMULATED_REFERENCES]] = True
+    # A file's name is enough to find it; the folders above it are the user's own business.
+    names = np.array([entry.name.rpartition("/")[2] for entry in data.entries])
+    return References(
+        data.pixels[keep], data.labels[keep], names[keep], data.real[keep], data.hashes[data.real]
+    )
+
+
+def bundle(
+    network: keras.Model,
+    data: Dataset,
+    *,
+    name: str,
+    recipe: str,
+    pretrained: str | None,
+    seed: int,
+    thresholds: Thresholds,
+    scores: Scores | None,
+    photographs: bool = True,
+) -> Bundle:
+    """`data` is what `network` was trained on."""
+    graph = to_onnx(network, data.pixels)
+    real = data.counts(data.real)
+    untested = [label for label in data.classes if not scores or label not in scores.recall]
+    card = Card(
+        name=name,
+        model_sha256=hashlib.sha256(graph).hexdigest(),
+        classes=data.classes,
+        untested_classes=untested,
+        input_size=data.size,
+        preprocessing_version=PREPROCESSING_VERSION,
+        thresholds=thresholds,
+        scores=scores,
+        notes=[
+            f"It has too few real {label} specimens to be tested on, so it is provisional."
+            if real[label]
+            else f"It has seen no real {label} mark, only simulated ones, so it is provisional."
+            for label in untested
+        ],
+        provenance=Provenance(
+            source=data.name,
+            credit=data.credit,
+            real=real,
+            simulated=data.counts(~data.real),
+            data_sha256=data.sha256,
+            recipe=recipe,
+            pretrained=pretrained,
+            seed=seed,
+            versions=versions(),
+        ),
+    )
+    return Bundle(card, graph, _references(data, photographs=photographs).to_bytes())

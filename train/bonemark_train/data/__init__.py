@@ -1,0 +1,1 @@
+"""From `DATA` on the command line to labelled pixels."""

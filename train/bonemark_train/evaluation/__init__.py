@@ -1,0 +1,1 @@
+"""Scores from out-of-sample predictions, and the report on them."""

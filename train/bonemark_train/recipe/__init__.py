@@ -1,0 +1,1 @@
+"""The recommended recipe: frozen middle-stage features under a linear head."""

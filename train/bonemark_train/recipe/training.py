@@ -1,0 +1,35 @@
+"""`bonemark train`: the recipe on a whole set, with its cross-validated scores on the card."""
+
+import numpy as np
+
+from bonemark.bundle import Bundle
+from bonemark.progress import say, track
+from bonemark_train.bundling import bundle
+from bonemark_train.data.dataset import Dataset
+from bonemark_train.evaluation.predictions import Predictions, method, repeated_folds
+from bonemark_train.evaluation.scores import score
+from bonemark_train.recipe.features import PRETRAINED
+from bonemark_train.recipe.fitting import Recipe
+from bonemark_train.splits import FOLDS, REPEATS
+
+
+def train(data: Dataset, name: str, seed: int = 0, *, photographs: bool = True) -> Bundle:
+    recipe, parts = Recipe(data, seed), []
+    splits = repeated_folds(data, REPEATS, FOLDS, seed)
+    for split in track(splits, "Cross-validating", unit="folds"):
+        fitted = recipe.fit(split.train)
+        outputs = fitted.outputs(recipe.features[split.test])
+        parts.append(Predictions.of(data, split, outputs, fitted.thresholds))
+    fitted = recipe.fit(np.arange(len(data.labels)))
+    say("Exporting to ONNX and comparing with Keras")
+    return bundle(
+        recipe.network(fitted.head),
+        data,
+        name=name,
+        recipe=recipe.description,
+        pretrained=PRETRAINED,
+        seed=seed,
+        thresholds=fitted.thresholds,
+        scores=score(data, Predictions.joined(parts), method(splits)) if parts else None,
+        photographs=photographs,
+    )
