@@ -1,0 +1,63 @@
+"""What OpenAPI cannot infer, because the routes read their bodies themselves."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from bonemark.photograph import MAX_PIXELS, MIN_SIDE
+from bonemark.result import Failure, Result
+
+DESCRIPTION = f"""\
+Tells cut, tooth and trampling marks on bone apart in microscope photographs.
+
+Send JPEG, PNG, TIFF, BMP, WebP or HEIC, cropped to one mark, from {MIN_SIDE} pixels a side to
+{MAX_PIXELS // 10**6} megapixels. Read `status` before you rely on `label`.
+"""
+
+_BINARY = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+
+
+class Batch(TypedDict):
+    results: list[Result | Failure]
+
+
+class Health(TypedDict):
+    status: str
+
+
+def _form(field: str, schema: dict[str, Any]) -> dict[str, Any]:
+    form = {"type": "object", "required": [field], "properties": {field: schema}}
+    return {"multipart/form-data": {"schema": form}}
+
+
+ONE_PHOTOGRAPH = {
+    "parameters": [
+        {
+            "name": "name",
+            "in": "query",
+            "description": "The `file` to report when the photograph is the raw body.",
+            "schema": {"type": "string"},
+        }
+    ],
+    "requestBody": {
+        "required": True,
+        "content": _form("file", _BINARY) | {"application/octet-stream": {"schema": _BINARY}},
+    },
+}
+MANY_PHOTOGRAPHS = {
+    "requestBody": {
+        "required": True,
+        "content": _form("files", {"type": "array", "items": _BINARY, "minItems": 1}),
+    }
+}
+
+_REFUSALS = {
+    400: "`missing_file`, or `bad_request` for a malformed form",
+    413: "`too_large` or `too_many_files`",
+    415: "`not_an_image`, `proprietary_format` or `unsupported_format`",
+    422: "`empty`, `truncated`, `multiple_pages` or `too_small`",
+}
+
+
+def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Failure, "description": _REFUSALS[status]} for status in statuses}

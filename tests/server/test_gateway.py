@@ -1,0 +1,82 @@
+import re
+import socket
+
+import pytest
+
+from bonemark_server.settings import Settings
+from tests.support import SAMPLES, gateway
+
+PNG = SAMPLES[0].read_bytes()
+FORM = {"content-type": "multipart/form-data; boundary=x"}
+
+
+def test_a_form_and_a_raw_body_agree(client):
+    form = client.post("/v1/classify", files={"file": ("hueso ñ.png", PNG)}, data={"a": "b"})
+    # The type that curl gives to --data-binary.
+    headers = {"content-type": "application/x-www-form-urlencoded"}
+    raw = client.post("/v1/classify", content=PNG, headers=headers)
+    assert form.json() == raw.json() | {"file": "hueso ñ.png"}
+    assert form.json()["label"] == "cut"
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "status", "code"),
+    [
+        ("/v1/classify", {}, 422, "empty"),
+        ("/v1/classify", {"json": {"file": "x"}}, 415, "not_an_image"),
+        ("/v1/classify", {"files": {"file": PNG[:999]}}, 422, "truncated"),
+        ("/v1/classify", {"files": {"image": PNG}}, 400, "missing_file"),
+        ("/v1/classify", {"files": [("file", PNG)] * 2}, 413, "too_many_files"),
+        ("/v1/classify", {"content": b"--x\r\nnonsense", "headers": FORM}, 400, "bad_request"),
+        ("/v1/classify", {"headers": {"content-type": "multipart/form-data"}}, 400, "bad_request"),
+        ("/v1/classify/batch", {"content": PNG}, 400, "missing_file"),
+        ("/v1/classify/batch", {"files": [("files", PNG), ("file", PNG)]}, 400, "missing_file"),
+        ("/v1/model", {}, 405, "method_not_allowed"),
+        ("/v2", {}, 404, "not_found"),
+    ],
+)
+def test_bad_input_gets_the_error_shape(client, path, request_, status, code):
+    response = client.post(path, **request_)
+    body = response.json()
+    assert (response.status_code, body["error"]["code"]) == (status, code)
+    assert (list(body), list(body["error"])) == (["file", "error"], ["code", "message"])
+
+
+def test_a_bad_file_does_not_fail_its_batch(client):
+    parts = {"a": PNG, "b": b"", "c": b"junk", "d": SAMPLES[1].read_bytes()}
+    response = client.post("/v1/classify/batch", files=[("files", part) for part in parts.items()])
+    outcomes = [
+        (r["file"], r.get("label") or r["error"]["code"]) for r in response.json()["results"]
+    ]
+    assert outcomes == [("a", "cut"), ("b", "empty"), ("c", "not_an_image"), ("d", "tooth")]
+
+
+def test_limits_come_from_options_and_variables():
+    with gateway("--max-files", 2, BONEMARK_MAX_UPLOAD_MB="1") as small:
+        three = small.post("/v1/classify/batch", files=[("files", PNG)] * 3)
+        assert three.json()["error"]["code"] == "too_many_files"
+        chunked = small.post("/v1/classify", content=iter([bytes(600_000)] * 2))
+        assert chunked.status_code == 413
+        with socket.create_connection(("127.0.0.1", small.base_url.port), 30) as connection:
+            head = (
+                "POST /v1/classify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n"
+            )
+            connection.sendall(head.encode())
+            assert connection.recv(99).startswith(b"HTTP/1.1 413")
+
+
+def test_card_and_health(client, classifier):
+    card = client.get("/v1/model").json()
+    assert (card["version"], card["untested_classes"]) == (classifier.card.version, ["tooth"])
+    assert client.get("/healthz").is_success
+    assert client.get("/readyz").is_success
+
+
+def test_it_listens_on_loopback_by_default():
+    assert Settings().host == "127.0.0.1"
+
+
+def test_the_docs_page_needs_no_network(client):
+    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
+    assert links
+    assert all(link.startswith("/") and client.get(link).is_success for link in links)
