@@ -1,7 +1,27 @@
 """Tell cut, tooth and trampling marks on bone apart in microscope photographs."""
 
+import os
+
+# ONNX Runtime reports to Microsoft unless it is told not to before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 from bonemark.classifier import Classifier
-from bonemark.errors import BonemarkError, BundleError, PhotographError
+from bonemark.errors import (
+    BonemarkError,
+    BundleError,
+    ModelMismatch,
+    PhotographError,
+    TritonUnavailable,
+)
 from bonemark.result import Failure, Result
 
-__all__ = ["BonemarkError", "BundleError", "Classifier", "Failure", "PhotographError", "Result"]
+__all__ = [
+    "BonemarkError",
+    "BundleError",
+    "Classifier",
+    "Failure",
+    "ModelMismatch",
+    "PhotographError",
+    "Result",
+    "TritonUnavailable",
+]

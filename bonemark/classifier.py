@@ -2,26 +2,33 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bonemark import files
-from bonemark.errors import PhotographError
+from bonemark.assemblage import Assemblage, count_labels, estimate
+from bonemark.bundle import Bundle
+from bonemark.errors import PhotographError, TritonUnavailable
+from bonemark.explain import Explainer, Explanation
+from bonemark.extras import needs_extra
 from bonemark.files import Source
 from bonemark.home import load_model
 from bonemark.network import InProcess, Network
 from bonemark.parallel import batched, ordered_map
-from bonemark.photograph import Pixels, to_pixels
-from bonemark.result import Failure, Result, failure, result
+from bonemark.photograph import Pixels, Region, to_picture, to_pixels
+from bonemark.result import Failure, Result, failure_of, result
 
 
 class _Mark(NamedTuple):
     file: str | None
     sha256: str
     pixels: Pixels
+    region: Region | None
 
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
@@ -35,21 +42,47 @@ def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
             yield source
 
 
+def _network(bundle: Bundle, triton: str | None, patience: float) -> Network:
+    if triton is None:
+        return InProcess(bundle)
+    with needs_extra("triton"):
+        from bonemark.triton import Triton
+    return Triton(triton, bundle.card, patience)
+
+
 class Classifier:
     """Classifies photographs of marks. One instance can serve many threads.
 
     `model` is a bundle's folder. Without it: `BONEMARK_MODEL`, else the installed model, else
-    the starter.
+    the starter. With `triton`, as `HOST:PORT` or `grpcs://HOST:PORT`, the network runs on that
+    server, and a call waits up to `patience` seconds for it to come back from a restart.
     """
 
-    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
-        bundle = load_model(model)
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        triton: str | None = None,
+        *,
+        patience: float = 30,
+    ) -> None:
+        self._bundle = bundle = load_model(model)
         self.card = bundle.card
-        self._network: Network = InProcess(bundle)
+        self._network = _network(bundle, triton, patience)
+        with suppress(TritonUnavailable):  # it may yet come up; another model is refused now
+            self.check()
 
-    def classify(self, source: Source) -> Result:
-        """Classify a path, bytes or an open binary file; raise `PhotographError` if unusable."""
-        return self._score([self._read(source)])[0]
+    def check(self) -> None:
+        """Raise `TritonUnavailable` or `ModelMismatch` if the network cannot answer now."""
+        self._network.check()
+
+    def classify(self, source: Source, region: Sequence[float] | None = None) -> Result:
+        """Classify a path, bytes or an open binary file; raise `PhotographError` if unusable.
+
+        `region` is `(x1, y1, x2, y2, width)`: the strip along one groove of a wider frame.
+        """
+        with files.holding(source) as data:
+            mark = self._mark(source, data, None if region is None else Region.of(region))
+        return self._score([mark])[0]
 
     def classify_many(self, sources: Source | Iterable[Source]) -> list[Result | Failure]:
         """Classify files and folders, in order. An unusable file gives a `Failure` in its place."""
@@ -58,26 +91,51 @@ class Classifier:
     def stream(self, sources: Source | Iterable[Source]) -> Iterator[Result | Failure]:
         """Like `classify_many`, but gives each result when it is ready, in flat memory."""
         marks = ordered_map(self._try_read, expand(sources))
-        for batch in ordered_map(self._score_readable, batched(marks, self._network.batch_size)):
+        batches = batched(marks, self._network.batch_size)
+        for batch in ordered_map(self._score_readable, batches, self._network.concurrency):
             yield from batch
 
-    def _read(self, source: Source) -> _Mark:
-        data = files.read(source)
-        pixels = to_pixels(data, self.card.input_size)
-        return _Mark(files.name_of(source), hashlib.sha256(data).hexdigest(), pixels)
+    def explain(self, source: Source, region: Sequence[float] | None = None) -> Explanation:
+        """The result with its evidence. That part always runs in this process."""
+        strip = None if region is None else Region.of(region)
+        with files.holding(source) as data:
+            mark, (picture, _) = self._mark(source, data, strip), to_picture(data, 1024, strip)
+        return self._explainer.explain(self._score([mark])[0], mark.pixels, picture)
+
+    def assemblage(self, results: Iterable[Result | Failure]) -> Assemblage:
+        """The class proportions behind this model's results, corrected for its confusion."""
+        return estimate(self.card, count_labels(results))
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._bundle)
+
+    def _mark(self, source: Source, data: bytes, region: Region | None = None) -> _Mark:
+        sha256 = hashlib.sha256(data).hexdigest()
+        try:
+            pixels = to_pixels(data, self.card.input_size, region)
+        except PhotographError as error:
+            error.sha256 = sha256
+            raise
+        return _Mark(files.name_of(source), sha256, pixels, region)
 
     def _try_read(self, source: Source) -> _Mark | Failure:
         try:
-            return self._read(source)
+            with files.holding(source) as data:
+                return self._mark(source, data)
         except PhotographError as error:
-            return failure(files.name_of(source), error.code, error.message)
+            return failure_of(files.name_of(source), error)
 
     def _score(self, marks: list[_Mark]) -> list[Result]:
         if not marks:
             return []
         outputs = self._network.run(np.stack([mark.pixels for mark in marks]))
         rows = zip(marks, outputs.probabilities.tolist(), outputs.novelty.tolist(), strict=True)
-        return [result(self.card, m.file, m.sha256, p, novelty) for m, p, (novelty,) in rows]
+        results = [result(self.card, m.file, m.sha256, p, novelty) for m, p, (novelty,) in rows]
+        for scored, mark in zip(results, marks, strict=True):
+            if mark.region:
+                scored["region"] = list(mark.region)
+        return results
 
     def _score_readable(self, batch: list[_Mark | Failure]) -> list[Result | Failure]:
         scored = iter(self._score([entry for entry in batch if isinstance(entry, _Mark)]))

@@ -12,6 +12,7 @@ PhotographCode = Literal[
     "too_small",
     "too_large",
     "unreadable",
+    "bad_region",
 ]
 
 
@@ -30,6 +31,8 @@ class PhotographError(BonemarkError):
         super().__init__(code, message)
         self.code = code
         self.message = message
+        self.sha256: str | None = None
+        """Of the file, once it has been read."""
 
     def __str__(self) -> str:
         return self.message
@@ -41,3 +44,15 @@ class DataError(BonemarkError):
 
 class ExportError(BonemarkError):
     """A converted network would not give the original's answers."""
+
+
+class TritonUnavailable(BonemarkError):
+    """Triton does not answer. It may again."""
+
+
+class ModelMismatch(BonemarkError):
+    """Triton does not hold the bundle's network."""
+
+
+class Busy(BonemarkError):
+    """There is no room for this work now."""

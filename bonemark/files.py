@@ -3,37 +3,48 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Protocol
 
+from bonemark.budget import Budget
 from bonemark.errors import PhotographError
-from bonemark.photograph.formats import HEADER_LENGTH, looks_like_photograph
+from bonemark.photograph.formats import HEADER_LENGTH, PHOTOGRAPH_HEADER
 from bonemark.photograph.limits import check_length
 
-Source = str | os.PathLike[str] | bytes | BinaryIO
+
+class BinaryFile(Protocol):
+    def read(self) -> bytes: ...
+    def seekable(self) -> bool: ...
+    def seek(self, offset: int, whence: int = 0, /) -> int: ...
+
+
+Source = str | os.PathLike[str] | bytes | BinaryFile
+
+_HELD = Budget(400_000_000, free_below=40_000_000)
 
 # A file with one of these endings is meant as a photograph: if it is unusable, the user is told.
-_PHOTOGRAPH_SUFFIX = re.compile(
+PHOTOGRAPH_SUFFIX = re.compile(
     r"\.(jpe?g|jpe|jfif|mpo|png|bmp|tiff?|webp|hei[cf]|avif|gif|jp2|psd"
-    r"|czi|zvi|lif|nd2|oi[br]|vsi|vk[467]|al3d|plux|dng|cr[23]|nef|arw|orf|rw2|raf)"
+    r"|czi|zvi|lif|nd2|oi[br]|vsi|vk[467]|al3d|plux|dng|cr[23]|nef|arw|orf|rw2|raf)$",
+    re.I,
 )
-_LITTER = frozenset(["thumbs.db", "__macosx", "@eadir", "$recycle.bin"])
+# What operating systems and cameras leave beside photographs, previews included.
+LITTER = re.compile(r"^\.|\.thm$|^(thumbs\.db|__macosx|@eadir|\$recycle\.bin)$", re.I)
 
 
 def is_litter(path: Path) -> bool:
-    """What operating systems and cameras leave beside photographs, previews included."""
-    name = path.name.lower()
-    return name.startswith(".") or name.endswith(".thm") or name in _LITTER
+    return bool(LITTER.search(path.name))
 
 
 def is_photograph(path: Path) -> bool:
-    if _PHOTOGRAPH_SUFFIX.fullmatch(path.suffix.lower()):
+    if PHOTOGRAPH_SUFFIX.search(path.name):
         return True
     if not path.is_file():
         return False
     try:
         with path.open("rb") as file:
-            return looks_like_photograph(file.read(HEADER_LENGTH))
+            return bool(PHOTOGRAPH_HEADER.match(file.read(HEADER_LENGTH)))
     except OSError:
         return True  # reading it will say why not
 
@@ -56,27 +67,32 @@ def photographs_in(folder: Path, _above: frozenset[Path] = frozenset()) -> Itera
             yield path
 
 
-def _read_whole(file: BinaryIO) -> bytes:
-    if file.seekable():
-        check_length(file.seek(0, os.SEEK_END))
-        file.seek(0)
-    return file.read()
+@contextmanager
+def holding(source: Source) -> Iterator[bytes]:
+    """A photograph's bytes, within the memory budget. A file past the limit is refused unread."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        yield bytes(source)
+        return
+    with ExitStack() as stack:
+        try:
+            if isinstance(source, str | os.PathLike):
+                source = stack.enter_context(Path(source).open("rb"))
+            if source.seekable():
+                check_length(length := source.seek(0, os.SEEK_END))
+                source.seek(0)
+                stack.enter_context(_HELD.reserve(length))
+            data = source.read()
+        except OSError as error:
+            raise PhotographError(
+                "unreadable",
+                f"The file cannot be opened ({error.strerror}). Check its path and permissions.",
+            ) from error
+        yield data
 
 
 def read(source: Source) -> bytes:
-    """A photograph's bytes. A file past the limit is refused unread."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        return bytes(source)
-    if not isinstance(source, str | os.PathLike):
-        return _read_whole(source)
-    try:
-        with Path(source).open("rb") as file:
-            return _read_whole(file)
-    except OSError as error:
-        raise PhotographError(
-            "unreadable",
-            f"The file cannot be opened ({error.strerror}). Check its path and permissions.",
-        ) from error
+    with holding(source) as data:
+        return data
 
 
 def name_of(source: Source) -> str | None:
@@ -84,3 +100,8 @@ def name_of(source: Source) -> str | None:
     if isinstance(source, str | os.PathLike):
         return os.fsencode(source).decode(errors="backslashreplace")
     return None
+
+
+def safe_name(text: str) -> str:
+    """Users' text as a single file name that every system accepts."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", text)[:100].strip(". ") or "_"

@@ -7,11 +7,19 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from bonemark.bundle import Bundle
+from bonemark.card import Card
 from bonemark.errors import BundleError
+from bonemark.parallel import CORES
 from bonemark.photograph import Pixels
 
 INPUT = "pixels"
 EMBEDDING = "embedding"  # a third output, which only explanations ask for
+IDENTITY = "identity"  # in a Triton repository: the bundle's hash, with every answer
+TRITON_MODEL, TRITON_BATCH = "bonemark", 64
+
+
+def identity_of(card: Card) -> NDArray[np.int32]:
+    return np.frombuffer(bytes.fromhex(card.model_sha256), ">i4").astype(np.int32)[None]
 
 
 class Outputs(NamedTuple):
@@ -24,6 +32,11 @@ class Outputs(NamedTuple):
 class Network(Protocol):
     batch_size: int
     """The most pictures worth giving to one call."""
+    concurrency: int
+    """How many calls are worth having under way."""
+
+    def check(self) -> None:
+        """Raise if `run` would."""
 
     def run(self, pixels: Pixels) -> Outputs:
         """Score `[N, height, width]` pixels. Safe to call from several threads."""
@@ -39,6 +52,7 @@ def open_session(graph: bytes) -> onnxruntime.InferenceSession:
 
 class InProcess:
     batch_size = 8  # larger batches fall out of the processor's cache
+    concurrency = CORES
 
     def __init__(self, bundle: Bundle) -> None:
         self._session = open_session(bundle.graph)
@@ -49,6 +63,9 @@ class InProcess:
                 f"The card of model {card.name} disagrees with its network about the classes or "
                 "the input size. Restore the original card.json."
             )
+
+    def check(self) -> None:
+        """What has loaded in this process stays available."""
 
     def run(self, pixels: Pixels) -> Outputs:
         return Outputs(*self._session.run(Outputs._fields, {INPUT: pixels}))

@@ -5,22 +5,36 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+def _cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no such limit
+        return cores
+    return min(cores, -(-quota // period))
 
 
-def ordered_map(work: Callable[[T], R], items: Iterable[T], ahead: int = 4 * CORES) -> Iterator[R]:
+CORES = _cores()
+
+
+def ordered_map(work: Callable[[T], R], items: Iterable[T], threads: int = CORES) -> Iterator[R]:
     """Like `map`, on threads: Pillow, hashlib and ONNX Runtime all release the interpreter."""
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(CORES)
+    pool = ThreadPoolExecutor(threads)
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > ahead:
+            if len(pending) > 4 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

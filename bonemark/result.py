@@ -1,11 +1,12 @@
 """The one result that Python, the command line and HTTP all give."""
 
 from collections.abc import Sequence
-from typing import Literal, final
+from typing import Literal, NotRequired, final
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from bonemark.card import Card, Thresholds
+from bonemark.errors import PhotographError
 
 Status = Literal["confident", "uncertain", "unfamiliar", "provisional"]
 
@@ -26,6 +27,7 @@ class Result(TypedDict):
     status: Status
     reasons: list[str]
     model: ModelIdentity
+    region: NotRequired[list[float]]
 
 
 class Problem(TypedDict):
@@ -39,10 +41,18 @@ class Failure(TypedDict):
 
     file: str | None
     error: Problem
+    sha256: NotRequired[str]
 
 
 def failure(file: str | None, code: str, message: str) -> Failure:
     return {"file": file, "error": {"code": code, "message": message}}
+
+
+def failure_of(file: str | None, error: PhotographError) -> Failure:
+    failed = failure(file, error.code, error.message)
+    if error.sha256:
+        failed["sha256"] = error.sha256
+    return failed
 
 
 def judge(

@@ -71,9 +71,9 @@ def answers(url):
 
 
 @contextmanager
-def gateway(*args, command=BONEMARK, cwd=None, stderr=None, **variables):
+def gateway(*args, command=BONEMARK, cwd=None, stderr=None, port=None, **variables):
     """A real `bonemark serve`, as a client with the `process` attached."""
-    port = free_port()
+    port = port or free_port()
     process = subprocess.Popen(
         [*command, "serve", "--port", str(port), *map(str, args)],
         cwd=cwd,
@@ -90,3 +90,10 @@ def gateway(*args, command=BONEMARK, cwd=None, stderr=None, **variables):
     finally:
         process.terminate()
         process.wait(60)
+
+
+def locust(host, *scenarios):
+    options = ["--config", "loadtests/locust.conf", "--host", host, "--run-time", "3s"]
+    done = run(*options, *scenarios, command=[sys.executable, "-m", "locust"], cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr

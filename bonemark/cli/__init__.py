@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bonemark.cli import classify, serve, train
+from bonemark.cli import classify, evaluate, export, reproduce, serve, train
 from bonemark.errors import BonemarkError
 from bonemark.progress import say
 
@@ -19,7 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (classify.classify, serve.serve, train.train):
+for command in (
+    classify.classify,
+    serve.serve,
+    train.train,
+    evaluate.evaluate,
+    export.export,
+    reproduce.reproduce,
+    reproduce.generate,
+):
     app.command()(command)
 
 

@@ -1,7 +1,8 @@
 """`bonemark classify`."""
 
 import os
-from collections import Counter
+import signal
+import sys
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -11,32 +12,57 @@ import typer
 
 from bonemark import files
 from bonemark.classifier import Classifier, expand
-from bonemark.cli.options import Model
+from bonemark.cli.options import Model, Triton
 from bonemark.errors import BonemarkError
-from bonemark.formats import FORMATS, Rows
+from bonemark.outputs import WRITERS, Line
 from bonemark.progress import say, track
 
-
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
+Format = StrEnum("Format", ["table", "jsonl", "csv", "xlsx", "html"])
 
 
-def _counted(rows: Rows, tally: Counter[str]) -> Rows:
-    for row in rows:
-        tally["failed" if "error" in row else "classified"] += 1
-        yield row
+class _Run:
+    """Ends its lines early on a signal or a lost server, so that any format closes properly."""
+
+    def __init__(self, classifier: Classifier, sources: list[files.Source]) -> None:
+        self.classifier, self.sources = classifier, sources
+        self.done = self.failed = 0
+        self.stop: Exception | None = None
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._interrupt)
+
+    def _interrupt(self, number: int, _: object) -> None:
+        self.stop = typer.Exit(128 + number)
+        signal.signal(number, signal.SIG_DFL)  # a second one is not kept waiting
+
+    def lines(self) -> Iterator[Line]:
+        rows = track(
+            self.classifier.stream(self.sources), "Classifying", len(self.sources), "files"
+        )
+        try:
+            for row, source in zip(rows, self.sources, strict=True):
+                self.done, self.failed = self.done + 1, self.failed + ("error" in row)
+                yield Line(row, source)
+                if self.stop:
+                    return
+        except BonemarkError as error:
+            self.stop = error
 
 
-def _write(lines: Iterator[str], output: Path) -> None:
-    """An interrupted run leaves its rows in FILE.partial, and an earlier FILE as it was."""
-    special = output.exists() and not output.is_file()  # such as /dev/stdout or a pipe
-    partial = output if special else output.with_name(f"{output.name}.partial")
+def _write_file(run: _Run, kind: str, output: Path) -> None:
+    """An unfinished run leaves its rows beside `output`, and an earlier `output` as it was."""
+    special = output.exists() and not output.is_file()  # such as a pipe
+    partial = output if special else output.with_suffix(f".partial{output.suffix}")
     output.parent.mkdir(parents=True, exist_ok=True)
-    with partial.open("w", encoding="utf-8", buffering=1) as file:
-        file.writelines(f"{line}\n" for line in lines)
-    if not special:
-        partial.replace(output.resolve())
+    with partial.open("wb") as file:
+        WRITERS[kind](run.lines(), run.classifier.card, file)
+    if special:
+        return
+    if run.stop:
+        say(f"Stopped early. The first {run.done} rows are in {partial}.")
+    elif run.failed == run.done and output.exists():
+        say(f"Nothing was classified, so {output} is kept. The errors are in {partial}.")
+    else:
+        partial.replace(output)
 
 
 def classify(
@@ -45,6 +71,7 @@ def classify(
         typer.Argument(metavar="PATH...", readable=False, help="Photographs, or folders of them."),
     ],
     model: Model = None,
+    triton: Triton = None,
     format: Annotated[
         Format | None, typer.Option(help="Default: by the ending of --output, else table.")
     ] = None,
@@ -53,21 +80,21 @@ def classify(
     ] = None,
 ) -> None:
     """Classify photographs. Exits 1 if some could not be read; the others are still written."""
+    ending = output.suffix[1:].lower() if output else ""
+    kind = format or (ending if ending in WRITERS else "table")
+    if kind == "xlsx" and not output and sys.stdout.isatty():
+        raise BonemarkError("A workbook cannot go to the terminal. Add --output marks.xlsx.")
     if output and output.is_file() and files.is_photograph(output):
         raise BonemarkError(f"--output would overwrite the photograph {output}. Name another file.")
     sources = list(expand(map(os.fspath, paths)))
     if not sources:
         raise BonemarkError(f"There are no photographs in {', '.join(map(str, paths))}.")
-    classifier = Classifier(model)
-    tally: Counter[str] = Counter()
-    rows = _counted(track(classifier.stream(sources), "Classifying", len(sources), "files"), tally)
-    chosen = format or (output.suffix[1:].lower() if output else "")
-    lines = FORMATS.get(chosen, FORMATS["table"])(rows, classifier.card)
+    run = _Run(Classifier(model, triton), sources)
+    run.classifier.check()
     if output:
-        _write(lines, output)
+        _write_file(run, kind, output.resolve() if output.is_file() else output)
     else:
-        for line in lines:
-            print(line)
-    if tally["failed"] or output:
-        say(f"{tally['classified']} classified, {tally['failed']} failed.")
-    raise typer.Exit(1 if tally["failed"] else 0)
+        WRITERS[kind](run.lines(), run.classifier.card, sys.stdout.buffer)
+    if run.failed or output:
+        say(f"{run.done - run.failed} classified, {run.failed} failed.")
+    raise run.stop or typer.Exit(1 if run.failed else 0)

@@ -25,3 +25,17 @@ SkipUnreadable = Annotated[
     bool, typer.Option("--skip-unreadable", help="Name unreadable files and go on without them.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run left in --out.")]
+RunOut = Annotated[
+    Path, typer.Option(metavar="DIR", help="A new folder, or that of an earlier run to redo.")
+]
+Triton = Annotated[
+    str | None,
+    typer.Option(
+        metavar="HOST:PORT",
+        envvar="BONEMARK_TRITON",
+        help="Run the network on Triton, over gRPC. For TLS: grpcs://HOST:PORT",
+    ),
+]
+AddSimulated = Annotated[
+    int, typer.Option(min=0, max=20_000, metavar="N", help="Also train on N simulated marks.")
+]

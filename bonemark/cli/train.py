@@ -9,7 +9,7 @@ import typer
 from bonemark import home
 from bonemark.bundle import check_destination
 from bonemark.card import Card
-from bonemark.cli.options import Data, Force, Seed, SkipUnreadable
+from bonemark.cli.options import AddSimulated, Data, Force, Seed, SkipUnreadable
 from bonemark.extras import needs_extra
 from bonemark.progress import printable, say
 from bonemark.staging import check_writable
@@ -34,9 +34,7 @@ def train(
     install: Annotated[bool, typer.Option("--install", help="Make it the default model.")] = False,
     name: Annotated[str | None, typer.Option(help="The model's name. Default: the data's.")] = None,
     credit: Annotated[str | None, typer.Option(help="Who made the data, for the card.")] = None,
-    add_simulated: Annotated[
-        int, typer.Option(min=0, max=20_000, metavar="N", help="Also train on N simulated marks.")
-    ] = 0,
+    add_simulated: AddSimulated = 0,
     photographs: Annotated[
         bool, typer.Option(help="Keep 64×64 copies of the photographs in the bundle, as evidence.")
     ] = True,

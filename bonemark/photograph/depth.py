@@ -30,7 +30,9 @@ def _to_bytes(samples: NDArray[Any]) -> Image.Image:
     if samples.min() < 0:
         samples = samples.astype(np.float64) - samples.min()
     bits = max(8, int(samples.max()).bit_length())
-    return Image.fromarray((samples // 2.0 ** (bits + bits % 2 - 8)).astype(np.uint8))
+    grey = np.empty(samples.shape, np.uint8)
+    np.floor_divide(samples, 2 ** (bits + bits % 2 - 8), out=grey, casting="unsafe")
+    return Image.fromarray(grey)
 
 
 def _deep_grey(image: Image.Image) -> Image.Image:
@@ -45,13 +47,14 @@ def _raw_mode(image: ImageFile.ImageFile) -> str:
     return str(args[0] if isinstance(args, tuple) else args)
 
 
-def _unpack_as(image: ImageFile.ImageFile, byte_order: str) -> NDArray[np.uint8]:
+def _unpack_as(image: ImageFile.ImageFile, byte_order: str) -> Image.Image:
     """Pillow keeps one byte of each 16-bit colour sample; the byte order chooses which."""
     for index, tile in enumerate(image.tile):
         layout, *rest = tile.args if isinstance(tile.args, tuple) else (tile.args,)
         layout = f"{str(layout).partition(';')[0]};16{byte_order}"
         image.tile[index] = tile._replace(args=(layout, *rest) if rest else layout)
-    return np.asarray(image)
+    image.load()
+    return image
 
 
 def _deep_colour(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
@@ -59,7 +62,7 @@ def _deep_colour(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
     in_planes = _tiff_tag(image, ExifTags.Base.PlanarConfiguration) == 2
     byte_order = raw_mode[-1] if ";16" in raw_mode else "L" if data.startswith(b"II") else "B"
     high = _unpack_as(image, byte_order)
-    if high[..., :3].max() >= 64:
+    if np.array(high.getextrema())[:3].max() >= 64:
         return image
     if raw_mode.startswith("LA") or (in_planes and byte_order == "N"):
         raise PhotographError(
@@ -68,7 +71,7 @@ def _deep_colour(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
             "read. Save it as a 16-bit grey or RGB PNG, or as an uncompressed TIFF.",
         )
     low = _unpack_as(open_picture(data), _OTHER_BYTE_ORDER[byte_order])
-    samples = high.astype(np.uint16) << 8 | low
+    samples = np.asarray(high, np.uint16) << 8 | np.asarray(low)
     colour = _to_bytes(samples[..., :3])
     if image.mode == "RGBA":
         colour.putalpha(_to_bytes(samples[..., 3]))

@@ -26,6 +26,7 @@ _READABLE = {
     "AVIF": rb".{4}ftypavi[fs]",
     "HEIF": rb".{4}ftyp(he[iv]|m[is]f1)",
 }
+PHOTOGRAPH_HEADER = re.compile(b"^(" + b"|".join(_READABLE.values()) + b")", re.S)
 _PROPRIETARY = {
     "a Zeiss CZI file": rb"ZISRAW",
     "a Leica LIF file": rb"\x70\0\0\0.{4}\x2a",
@@ -44,10 +45,6 @@ _MAX_PAGES = 32
 def _recognise(data: bytes, signatures: dict[str, bytes]) -> str | None:
     header = data[:HEADER_LENGTH]
     return next((name for name, start in signatures.items() if re.match(start, header, re.S)), None)
-
-
-def looks_like_photograph(header: bytes) -> bool:
-    return _recognise(header, _READABLE) is not None
 
 
 def damaged() -> PhotographError:

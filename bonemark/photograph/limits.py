@@ -3,8 +3,8 @@
 from bonemark.errors import PhotographError
 
 MIN_SIDE = 32
-MAX_PIXELS = 150_000_000
-MAX_BYTES = 1_000_000_000  # holds MAX_PIXELS as uncompressed 16-bit colour
+MAX_PIXELS = 120_000_000
+MAX_BYTES = 750_000_000  # holds MAX_PIXELS as uncompressed 16-bit colour
 
 
 def too_many_pixels() -> PhotographError:

@@ -5,16 +5,12 @@ from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageStat
+from PIL import Image
 
-from bonemark.errors import PhotographError
-from bonemark.photograph.depth import decode
-from bonemark.photograph.formats import damaged, open_picture
-from bonemark.photograph.limits import check_size, too_many_pixels
+from bonemark.photograph.grey import Size, Stored, open_grey
+from bonemark.photograph.region import Region
 
 Pixels = NDArray[np.uint8]
-Size = tuple[int, int]  # height, width
-Box = tuple[float, float, float, float]
 
 DEFAULT_SIZE: Size = (64, 64)
 # Bundles record this. A change that moves the pixels needs a new number, beside the old way.
@@ -22,89 +18,49 @@ PREPROCESSING_VERSION = 1
 # A JPEG decoder shrinks down to this multiple of the final size; antialiasing does the rest.
 _HEADROOM = 3
 _FILTER = Image.Resampling.BICUBIC
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-
-
-def _without_margin(image: Image.Image) -> Image.Image:
-    """Grey, cropped to what is visible, with transparent corners filled by its mean."""
-    if image.mode not in ("RGBA", "LA"):  # a palette, or one colour that stands for none
-        image = image.convert("RGBA")
-    grey, alpha = image.convert("L"), image.getchannel("A")
-    if alpha.getextrema() == (255, 255):
-        return grey
-    half = int(np.max(alpha.getextrema())) // 2
-    visible = alpha.point(lambda opacity: 255 * (opacity > half))
-    box = visible.getbbox()
-    if box is None:
-        raise PhotographError(
-            "empty", "The picture is wholly transparent. Save it again without transparency."
-        )
-    grey, visible = grey.crop(box), visible.crop(box)
-    check_size(*grey.size)
-    background = Image.new("L", grey.size, round(ImageStat.Stat(grey, visible).mean[0]))
-    return Image.composite(grey, background, visible)
-
-
-def _grey(image: Image.Image) -> Image.Image:
-    if image.has_transparency_data:
-        return _without_margin(image)
-    if image.mode == "LAB":
-        return image.getchannel("L")
-    return image if image.mode == "L" else image.convert("L")
-
-
-def _open_grey(data: bytes, size: Size | None) -> tuple[Image.Image, Box, int]:
-    """The picture as stored, its exact extent, and its EXIF orientation."""
-    opened = open_picture(data)
-    # A JPEG decodes faster at a fraction of its size.
-    least = (_HEADROOM * size[1], _HEADROOM * size[0]) if size else opened.size
-    drafted = opened.draft("L", least if not size or opened.width >= opened.height else least[::-1])
-    image = decode(opened, data)
-    image.load()
-    # Asked after loading, since a TIFF turns itself upright as it loads.
-    orientation = opened.getexif().get(ExifTags.Base.Orientation, 1)
-    grey = _grey(image)
-    return grey, drafted[1] if drafted else (0, 0, *grey.size), orientation
 
 
 @contextmanager
-def _reporting_damage() -> Iterator[None]:
-    try:
-        yield
-    except (PhotographError, MemoryError):
-        raise
-    except Image.DecompressionBombError as error:
-        raise too_many_pixels() from error
-    except Exception as error:  # Pillow's decoders report damage with a dozen exception types
-        raise damaged() from error
+def _mark(data: bytes, region: Region | None, least: Size | None, crop: bool) -> Iterator[Stored]:
+    with open_grey(data, None if region else least, crop=crop and not region) as stored:
+        if region:
+            strip = region.cut(stored.turn(stored.image))
+            stored = Stored(strip, strip.size)
+        yield stored
 
 
-def _turned(grey: Image.Image, orientation: int) -> Image.Image:
-    return grey.transpose(_TURNS[orientation]) if orientation in _TURNS else grey
-
-
-def to_pixels(data: bytes, size: Size = DEFAULT_SIZE) -> Pixels:
-    """Turn a photograph's bytes into a grey array of `size`, or raise `PhotographError`."""
-    with _reporting_damage():
-        grey, (_, _, width, height), orientation = _open_grey(data, size)
-    across, along = size
-    sideways = orientation in (5, 6, 7, 8)
-    tall = width > height if sideways else height > width
+def _resized(stored: Stored, size: Size) -> Pixels:
+    grey, (width, height), (across, along) = stored.image, stored.extent, size
+    tall = width > height if stored.sideways else height > width
     # Turning is cheaper after resizing. The long side shrinks first, however it is stored, so
     # that a turned photograph rounds to the same pixels.
-    if tall != sideways:
+    if tall != stored.sideways:
         grey = grey.resize((grey.width, along), _FILTER, (0, 0, grey.width, height))
         grey = grey.resize((across, along), _FILTER, (0, 0, width, along))
     else:
         grey = grey.resize((along, grey.height), _FILTER, (0, 0, width, grey.height))
         grey = grey.resize((along, across), _FILTER, (0, 0, along, height))
-    grey = _turned(grey, orientation)
+    grey = stored.turn(grey)
     return np.asarray(grey.transpose(Image.Transpose.ROTATE_90) if tall else grey)
+
+
+def to_pixels(data: bytes, size: Size = DEFAULT_SIZE, region: Region | None = None) -> Pixels:
+    """Turn a photograph's bytes into a grey array of `size`, or raise `PhotographError`."""
+    with _mark(data, region, (_HEADROOM * size[0], _HEADROOM * size[1]), crop=True) as stored:
+        return _resized(stored, size)
+
+
+def grey_to_pixels(grey: Image.Image, size: Size) -> Pixels:
+    """The same for a picture that `to_picture` gave."""
+    return _resized(Stored(grey, grey.size), size)
+
+
+def to_picture(
+    data: bytes, longest: int | None = None, region: Region | None = None, *, crop: bool = True
+) -> tuple[Image.Image, float]:
+    """The grey, upright mark for people to look at, and how many times it was shrunk."""
+    with _mark(data, region, (1, longest) if longest else None, crop) as stored:
+        shrink = max(1, max(stored.extent) / longest) if longest else 1
+        width, height = (max(1, round(side / shrink)) for side in stored.extent)
+        small = stored.image.resize((width, height), _FILTER, (0, 0, *stored.extent), _HEADROOM)
+        return stored.turn(small), stored.reduced_by * max(stored.extent) / max(width, height)

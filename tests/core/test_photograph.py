@@ -156,7 +156,7 @@ REFUSED = {
         ),
     ),
     "sliver": ("too_small", lambda: encode(GREY.resize((400, 31)))),
-    "huge header": ("too_large", lambda: png(13_000, 13_000)),
+    "huge header": ("too_large", lambda: png(12_000, 11_000)),
     "absurd header": ("too_large", lambda: png(10**6, 10**6)),
     **{
         f"half a {kind}": ("truncated", lambda k=kind: (d := encode(GREY, k))[: len(d) // 2])

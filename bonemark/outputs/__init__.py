@@ -1,0 +1,20 @@
+"""Results as files, the same from the command line and from the workbench."""
+
+from collections.abc import Callable, Iterable
+from typing import IO
+
+from bonemark.card import Card
+from bonemark.outputs import report, tables, text
+from bonemark.outputs.line import Line
+
+Writer = Callable[[Iterable[Line], Card, IO[bytes]], None]
+
+WRITERS: dict[str, Writer] = {
+    "table": text.write_table,
+    "jsonl": text.write_jsonl,
+    "csv": tables.write_csv,
+    "xlsx": tables.write_xlsx,
+    "html": report.write_html,
+}
+
+__all__ = ["WRITERS", "Line"]

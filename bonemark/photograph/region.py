@@ -1,0 +1,57 @@
+"""A strip along a groove that lies at any angle in a wider frame."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from PIL import Image, ImageStat
+
+from bonemark.errors import PhotographError
+from bonemark.photograph.limits import MIN_SIDE, check_size
+
+
+def _bad(cause: str) -> PhotographError:
+    return PhotographError(
+        "bad_region",
+        f"{cause} A region is x1,y1,x2,y2,width: the groove's two ends and the strip's width, in "
+        "pixels of the upright photograph, from its top left corner.",
+    )
+
+
+class Region(NamedTuple):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    width: float
+
+    @classmethod
+    def of(cls, given: str | Sequence[float]) -> Self:
+        try:
+            region = cls(*map(float, given.split(",") if isinstance(given, str) else given))
+        except (TypeError, ValueError) as error:
+            raise _bad("The region is not five numbers.") from error
+        if not all(abs(number) < 10**7 for number in region):  # also false of NaN
+            raise _bad("The region's numbers are out of range.")
+        if not MIN_SIDE <= region.width <= region.length:
+            raise _bad(f"The strip must be at least {MIN_SIDE} wide, and no wider than it is long.")
+        return region
+
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x2 - self.x1, self.y2 - self.y1)
+
+    def cut(self, upright: Image.Image) -> Image.Image:
+        """The strip at the photograph's own scale, running from left to right."""
+        x1, y1, x2, y2, _ = self
+        if min(x1, y1, x2, y2) < 0 or max(x1, x2) > upright.width or max(y1, y2) > upright.height:
+            raise _bad(f"An end lies outside the {upright.width}×{upright.height} photograph.")
+        size = round(self.length), round(self.width)
+        check_size(*size)
+        cos, sin, half = (x2 - x1) / self.length, (y2 - y1) / self.length, size[1] / 2
+        matrix = cos, -sin, x1 + sin * half, sin, cos, y1 - cos * half
+        # A corner may overhang the frame; black there would outweigh the mark.
+        fill = round(ImageStat.Stat(upright).mean[0])
+        return upright.transform(
+            size, Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=fill
+        )
