@@ -3,7 +3,10 @@ BIN := .venv/bin
 # uv installs TensorFlow in seconds where pip takes minutes.
 INSTALL := $(BIN)/python -m uv pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint starter constraints
+# Full TensorRT is left out: its version must be that of the Triton image that it builds for.
+EXTRAS := train triton rtx dev
+
+.PHONY: triton run test lint starter constraints
 
 run: .venv/base
 	$(BIN)/bonemark serve
@@ -17,6 +20,11 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# A real tritonserver without Docker, on 127.0.0.1:8001.
+triton: .venv/dev
+	test -d model_repository/bonemark/1 || $(BIN)/bonemark export --to triton
+	$(BIN)/python tools/local_triton/serve.py model_repository
+
 # MARKS is a manifest of the real cut and trampling marks; see docs/models.md.
 starter: .venv/dev
 	$(if $(MARKS),,$(error Name the manifest of real marks: make starter MARKS=marks.csv))
@@ -26,7 +34,7 @@ starter: .venv/dev
 	$(BIN)/python -m bonemark_train.data.simulated bonemark/samples
 
 constraints: .venv/uv
-	$(BIN)/python -m uv pip compile pyproject.toml --quiet --all-extras --universal \
+	$(BIN)/python -m uv pip compile pyproject.toml --quiet $(addprefix --extra ,$(EXTRAS)) --universal \
 		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
 
 .venv/uv:
@@ -39,5 +47,5 @@ constraints: .venv/uv
 	touch $@
 
 .venv/dev: .venv/uv pyproject.toml constraints.txt
-	$(INSTALL) ".[train,dev]"
+	$(INSTALL) . $(addprefix --extra ,$(EXTRAS)) --requirement pyproject.toml
 	touch $@

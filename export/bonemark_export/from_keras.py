@@ -13,7 +13,7 @@ from bonemark.errors import ExportError
 from bonemark.network import EMBEDDING, INPUT, Outputs, open_session
 from bonemark.photograph import Pixels
 from bonemark_export.packing import pack
-from bonemark_export.probes import with_extremes
+from bonemark_export.probes import extremes
 
 TOLERANCE = 1e-3
 _OPSET = 17
@@ -36,9 +36,28 @@ def _sort(graph: onnx.GraphProto) -> None:
     graph.node.extend(nodes)
 
 
+def _fold_padding(graph: onnx.GraphProto) -> None:
+    """Zeros around a ReLU's output never win a maximum, so the pooling can pad for itself.
+
+    A separate step would make runtimes leave their fast memory layout.
+    """
+    makers = {name: node for node in graph.node for name in node.output}
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    for pool in [node for node in graph.node if node.op_type == "MaxPool"]:
+        pad = makers[pool.input[0]]
+        if pad.op_type == "Pad" and makers[pad.input[0]].op_type == "Relu":
+            widths = onnx.numpy_helper.to_array(constants[pad.input[1]]).reshape(2, 4)
+            if not widths[:, :2].any() and all(a.name != "pads" for a in pool.attribute):
+                pool.input[0] = pad.input[0]
+                pool.attribute.append(
+                    onnx.helper.make_attribute("pads", widths[:, 2:].ravel().tolist())
+                )
+
+
 def _tidy(model: onnx.ModelProto) -> None:
     """Give the interface its public names, and the rest short ones that are the same every run."""
     graph = model.graph
+    _fold_padding(graph)
     _sort(graph)
     names = {"": "", graph.input[0].name: INPUT}
     names |= {output.name: name for output, name in zip(graph.output, _OUTPUTS, strict=True)}
@@ -49,15 +68,18 @@ def _tidy(model: onnx.ModelProto) -> None:
     for value in (*graph.input, *graph.output):
         value.name = names[value.name]
         value.type.tensor_type.shape.dim[0].dim_param = "batch"
-    for tensor in graph.initializer:
-        tensor.name = names.get(tensor.name, tensor.name)
+    for tensor in list(graph.initializer):
+        if tensor.name in names:
+            tensor.name = names[tensor.name]
+        else:
+            graph.initializer.remove(tensor)
     graph.initializer.sort(key=lambda tensor: tensor.name)
     del graph.value_info[:]
     graph.name, graph.doc_string = "bonemark", ""
 
 
 def check_parity(model: keras.Model, graph: bytes, samples: Pixels) -> None:
-    pixels = with_extremes(samples)
+    pixels = np.concatenate([samples[:: 1 + len(samples) // 32], extremes(samples[0])])
     converted = open_session(graph).run(None, {INPUT: pixels})
     original = keras.tree.flatten(model.predict_on_batch(pixels))
     for name, ours, theirs in zip(_OUTPUTS, converted, original, strict=True):

@@ -1,16 +1,49 @@
-"""Pictures on which a converted network is compared with its original."""
+"""Pictures on which a converted network is calibrated and compared with its original."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from bonemark.photograph import Pixels
+from bonemark import files
+from bonemark.bundle import Bundle
+from bonemark.classifier import expand
+from bonemark.errors import ExportError, PhotographError
+from bonemark.parallel import ordered_map
+from bonemark.photograph import Pixels, to_pixels
+from bonemark.references import References
+
+_LEAST, _MOST = 8, 1000
 
 
-def with_extremes(samples: Pixels, most: int = 32) -> Pixels:
-    """Samples from across the set, then black, white and glare, where arithmetic breaks first."""
-    chosen = samples[np.unique(np.linspace(0, len(samples) - 1, most).astype(int))]
-    black = np.zeros_like(samples[0])
-    spot, glare = black.copy(), samples[0] // 8
+def extremes(sample: Pixels) -> Pixels:
+    """Black, white, a hot pixel and glare, where arithmetic breaks first."""
+    black = np.zeros_like(sample)
+    spot, glare = black.copy(), sample // 8
     spot[0, 0] = 255
     height, width = black.shape
     glare[height // 3 : height // 2, width // 3 : width // 2] = 255
-    return np.concatenate([chosen, np.stack([black, ~black, spot, glare])])
+    return np.stack([black, ~black, spot, glare])
+
+
+def samples(bundle: Bundle, given: Sequence[Path] = ()) -> Pixels:
+    """The given photographs, else the bundle's training marks."""
+
+    def read(source: files.Source) -> Pixels:
+        try:
+            return to_pixels(files.read(source), bundle.card.input_size)
+        except PhotographError as error:
+            raise ExportError(f"{files.name_of(source)}: {error}") from error
+
+    if given:
+        sources = list(expand(given))
+        pixels = np.array(list(ordered_map(read, sources[:: 1 + len(sources) // _MOST])))
+    else:
+        kept = References.from_bytes(bundle.references).pixels if bundle.references else np.empty(0)
+        pixels = kept[:: 1 + len(kept) // _MOST]
+    if len(pixels) < _LEAST:
+        raise ExportError(
+            f"The export needs at least {_LEAST} typical pictures and has {len(pixels)}. "
+            "Give a folder of them with --calibrate."
+        )
+    return pixels

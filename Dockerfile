@@ -1,0 +1,29 @@
+# The release of NVIDIA's Triton image, for the `triton-gpu` stage.
+ARG TRITON_RELEASE=26.09
+
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY bonemark bonemark
+COPY export export
+COPY server server
+COPY train train
+RUN python -m venv /opt/bonemark \
+    && /opt/bonemark/bin/pip install --no-cache-dir --constraint constraints.txt ".[triton]"
+
+# A plan fits one TensorRT version, so it is built in the image that will serve it.
+FROM nvcr.io/nvidia/tritonserver:${TRITON_RELEASE}-py3 AS triton-gpu
+COPY --from=build /source /source
+RUN python3 -m pip install --no-cache-dir --target /opt/bonemark "/source[tensorrt]" \
+        "tensorrt==${TRT_VERSION%.*}.*" \
+    && install --directory --owner 10001 /models
+USER 10001
+
+FROM python:3.11-slim AS gateway
+COPY --from=build /opt/bonemark /opt/bonemark
+RUN useradd --uid 10001 --create-home bonemark && install --directory --owner 10001 /models
+USER 10001
+ENV PATH=/opt/bonemark/bin:$PATH BONEMARK_HOST=0.0.0.0
+EXPOSE 8000
+HEALTHCHECK CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+CMD ["bonemark", "serve"]

@@ -1,0 +1,70 @@
+"""Does a converted network still give the original's answers?"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bonemark.errors import ExportError
+from bonemark.network import INPUT, Outputs, open_session
+from bonemark.photograph import Pixels
+from bonemark_export.probes import extremes
+
+Run = Callable[[Pixels], Outputs]
+
+
+class Agreement(NamedTuple):
+    labels: float
+    """The share of pictures that keep their label."""
+    mean_gap: float
+    """In probability, as is `largest_gap`."""
+    largest_gap: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.labels:.1%} of labels equal, probabilities {self.mean_gap:.4f} apart on "
+            f"average and {self.largest_gap:.4f} at most"
+        )
+
+
+TOLERANCE = {
+    "fp32": Agreement(0.97, 0.002, 0.01),  # GPUs multiply FP32 with a ten-bit mantissa
+    "fp16": Agreement(0.97, 0.005, 0.03),
+    "int8": Agreement(0.97, 0.04, 0.2),
+}
+_NOVELTY_GAP = 0.25  # as a share
+
+
+def runner(graph: bytes) -> Run:
+    session = open_session(graph)
+    return lambda pixels: Outputs(*session.run(Outputs._fields, {INPUT: pixels}))
+
+
+def in_batches(run: Run, pixels: Pixels) -> Outputs:
+    parts = [run(pixels[start : start + 32]) for start in range(0, len(pixels), 32)]
+    return Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def check(original: Run, converted: Run, samples: Pixels, precision: str) -> Agreement:
+    """Raise `ExportError` unless the two agree on `samples` and on black, white and glare."""
+    pixels, allowed = np.concatenate([samples, extremes(samples[0])]), TOLERANCE[precision]
+    theirs, ours = in_batches(original, pixels), in_batches(converted, pixels)
+    if not all(np.isfinite(output).all() for output in ours):
+        raise ExportError(
+            f"At {precision} the network gives non-finite numbers. Nothing was written."
+        )
+    marks = slice(len(samples))
+    gaps = np.abs(theirs.probabilities - ours.probabilities).max(axis=1)
+    same = theirs.probabilities.argmax(axis=1) == ours.probabilities.argmax(axis=1)
+    # Integers saturate far outside their calibration; there the answer must only stay unfamiliar.
+    judged = marks if precision == "int8" else slice(None)
+    found = Agreement(same[marks].mean(), gaps[marks].mean(), gaps[judged].max())
+    novelty = np.abs(np.minimum(ours.novelty, 3) / np.minimum(theirs.novelty, 3) - 1).max()
+    too_far = found.mean_gap > allowed.mean_gap or found.largest_gap > allowed.largest_gap
+    if found.labels < allowed.labels or too_far or novelty > _NOVELTY_GAP:
+        raise ExportError(
+            f"At {precision} the answers change too much: {found}; novelty moves by {novelty:.0%}. "
+            f"Allowed: {allowed}; {_NOVELTY_GAP:.0%}. Nothing was written. Calibrate on more "
+            "typical pictures with --calibrate, or keep a higher precision."
+        )
+    return found

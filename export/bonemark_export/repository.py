@@ -1,0 +1,115 @@
+"""A Triton model repository."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+import onnx
+from onnx import helper, numpy_helper
+
+from bonemark.card import Card
+from bonemark.errors import ExportError
+from bonemark.network import EMBEDDING, IDENTITY, TRITON_BATCH, TRITON_MODEL, identity_of
+from bonemark.staging import staged_folder, write_whole
+
+Backend = Literal["onnxruntime", "tensorrt"]
+
+_TYPES: dict[int, str] = {
+    onnx.TensorProto.UINT8: "TYPE_UINT8",
+    onnx.TensorProto.INT32: "TYPE_INT32",
+    onnx.TensorProto.FLOAT: "TYPE_FP32",
+}
+_PLATFORMS = {"onnxruntime": 'backend: "onnxruntime"', "tensorrt": 'platform: "tensorrt_plan"'}
+_FILES = {"onnxruntime": "model.onnx", "tensorrt": "model.plan"}
+_IDENTITY_FROM = "# The newest version"
+
+
+def for_serving(model: onnx.ModelProto, card: Card) -> onnx.ModelProto:
+    """Swap the embedding, which no client needs, for the bundle's hash in every answer."""
+    graph, identity = model.graph, identity_of(card)
+    graph.output.remove(next(output for output in graph.output if output.name == EMBEDDING))
+    graph.initializer.append(numpy_helper.from_array(identity, "identity.row"))
+    graph.node.append(helper.make_node("Shape", ["novelty"], ["identity.rows"]))
+    graph.node.append(helper.make_node("Expand", ["identity.row", "identity.rows"], [IDENTITY]))
+    shape = ["batch", identity.shape[1]]
+    graph.output.append(helper.make_tensor_value_info(IDENTITY, onnx.TensorProto.INT32, shape))
+    return model
+
+
+def _layout(value: onnx.ValueInfoProto) -> str:
+    tensor = value.type.tensor_type
+    dims = [dim.dim_value for dim in tensor.shape.dim[1:]]
+    return f"data_type: {_TYPES[tensor.elem_type]} dims: {dims}"
+
+
+def config(model: onnx.ModelProto, card: Card, backend: Backend) -> str:
+    (pixels,) = model.graph.input
+    labels = {"probabilities": ' label_filename: "labels.txt"'}
+    warm_up = f'inputs {{ key: "{pixels.name}" value {{ {_layout(pixels)} random_data: true }} }}'
+    identity = {"name": card.name, "sha256": card.model_sha256}
+    lines = [
+        "# Written by `bonemark export`, which rewrites it with each new version.",
+        f'name: "{TRITON_MODEL}"',
+        _PLATFORMS[backend],
+        f"max_batch_size: {TRITON_BATCH}",
+        f'input {{ name: "{pixels.name}" {_layout(pixels)} }}',
+        *(
+            f'output {{ name: "{output.name}" {_layout(output)}{labels.get(output.name, "")} }}'
+            for output in model.graph.output
+        ),
+        "# No queue delay: only requests that are already waiting are batched.",
+        "dynamic_batching { }",
+        "# A gateway keeps to its own bundle's version while a newer one goes live.",
+        "version_policy { all { } }",
+        *(
+            f'model_warmup {{\n  name: "batch_{size}"\n  batch_size: {size}\n  {warm_up}\n}}'
+            for size in (1, TRITON_BATCH)
+        ),
+        f"{_IDENTITY_FROM}; every answer also carries its own in `{IDENTITY}`.",
+        *(
+            f'parameters {{ key: "bundle_{key}" value {{ string_value: {quoted} }} }}'
+            for key, value in identity.items()
+            for quoted in [json.dumps(value, ensure_ascii=False)]
+        ),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def is_newest(repository: Path, card: Card) -> bool:
+    folder = repository / TRITON_MODEL
+    return any(folder.glob("[0-9]*")) and card.model_sha256 in (folder / "config.pbtxt").read_text(
+        "utf-8"
+    )
+
+
+def add_version(
+    repository: Path, model: onnx.ModelProto, card: Card, backend: Backend, content: bytes
+) -> Path:
+    """Put `content`, made from `model`, beside the versions that are there."""
+    folder = repository / TRITON_MODEL
+    versions = [int(path.name) for path in folder.glob("*") if path.name.isdecimal()]
+    shared = {
+        "labels.txt": "".join(f"{label}\n" for label in card.classes),
+        "config.pbtxt": config(model, card, backend),
+    }
+    for name, text in shared.items():
+        earlier = (folder / name).read_text("utf-8") if (folder / name).exists() else text
+        if versions and earlier.partition(_IDENTITY_FROM)[0] != text.partition(_IDENTITY_FROM)[0]:
+            raise ExportError(
+                f"The versions in {folder} share a {name} that this one cannot: other classes, "
+                "size or backend, or your own edits. Export to a new --out."
+            )
+    target = folder / str(max(versions, default=0) + 1)
+    # A polling server must never find a first version without its config, nor a config that
+    # names a later version which is not there.
+    if not versions:
+        _write(folder, shared)
+    with staged_folder(target) as stage:
+        (stage / _FILES[backend]).write_bytes(content)
+    _write(folder, shared)
+    return target
+
+
+def _write(folder: Path, texts: dict[str, str]) -> None:
+    for name, text in texts.items():
+        write_whole(folder / name, text.encode())
