@@ -47,6 +47,7 @@ def bundle(
     """`data` is what `network` was trained on."""
     graph = to_onnx(network, data.pixels)
     real = data.counts(data.real)
+    scores = scores if data.real.any() else None  # a score on simulated marks is not one on bone
     untested = [label for label in data.classes if not scores or label not in scores.recall]
     card = Card(
         name=name,

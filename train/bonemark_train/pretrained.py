@@ -35,7 +35,7 @@ def backbone(repository: str, size: Size) -> keras.Model:
 
 
 def predict(
-    model: keras.Model, inputs: NDArray[np.generic], batch: int = 64
+    model: keras.Model, inputs: NDArray[np.generic], batch: int = 32
 ) -> NDArray[np.float32]:
     """Like `model.predict`, without the data pipeline that it builds on every call."""
     starts = range(0, len(inputs), batch)

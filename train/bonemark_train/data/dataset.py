@@ -1,7 +1,8 @@
 """A labelled set in memory, as the pixels that a network sees."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -39,6 +40,10 @@ class Dataset:
         return np.array([isinstance(entry.source, Path) for entry in self.entries])
 
     @property
+    def rows(self) -> Indices:
+        return np.arange(len(self.labels))
+
+    @property
     def size(self) -> Size:
         return self.pixels.shape[1], self.pixels.shape[2]
 
@@ -56,10 +61,19 @@ class Dataset:
             if among.any()
         )
 
-    def untested(self, rows: Indices) -> list[str]:
-        """The classes without a real photograph among `rows`."""
-        present = set(self.labels[rows][self.real[rows]])
-        return [label for index, label in enumerate(self.classes) if index not in present]
+    def subset(self, rows: Indices) -> "Dataset":
+        arrays = {
+            name: getattr(self, name)[rows] for name in ("pixels", "hashes", "labels", "groups")
+        }
+        return replace(self, entries=[self.entries[row] for row in rows], **arrays)
+
+    def reread(self, rows: Indices, size: Size) -> Iterator[Pixels]:
+        return ordered_map(lambda row: to_pixels(entry_bytes(self.entries[row]), size), rows)
+
+    def describe(self, row: int) -> tuple[str, str, str]:
+        """A picture's path, specimen and label, for tables."""
+        entry = self.entries[row]
+        return entry.name, entry.specimen or f"inferred-{self.groups[row]}", entry.label
 
     def counts(self, among: NDArray[np.bool_]) -> dict[str, int]:
         counted = np.bincount(self.labels[among], minlength=len(self.classes))
@@ -84,7 +98,13 @@ def _class_order(label: str) -> tuple[int, str]:
     return known.index(label.casefold()), label.casefold()
 
 
-def load(listing: Listing, size: Size = DEFAULT_SIZE, *, skip_unreadable: bool = False) -> Dataset:
+def load(
+    listing: Listing,
+    size: Size = DEFAULT_SIZE,
+    *,
+    skip_unreadable: bool = False,
+    least_classes: int = 2,
+) -> Dataset:
     """Read every picture, and name all that are unusable before any work is spent."""
     reading = ordered_map(partial(_read, size=size), listing.entries)
     entries, pictures, problems = [], [], []
@@ -101,7 +121,7 @@ def load(listing: Listing, size: Size = DEFAULT_SIZE, *, skip_unreadable: bool =
             raise DataError(f"{report}\nMend or remove them, or pass --skip-unreadable.")
         say(f"{report}\nGoing on without them.")
     classes = sorted({entry.label for entry in entries}, key=_class_order)
-    if len(classes) < 2:
+    if len(classes) < least_classes:
         found = f"only the class {classes[0]}" if classes else "no photographs"
         raise DataError(
             f"{listing.name} has {found}. Give photographs of two or more classes: a folder with "

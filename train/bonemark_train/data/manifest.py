@@ -9,6 +9,7 @@ from typing import NamedTuple
 import charset_normalizer
 
 from bonemark.errors import DataError
+from bonemark.spreadsheets import plain
 from bonemark_train.data.listing import Entry, Listing, one_spelling
 
 _COLUMNS = ("path", "label", "specimen")
@@ -54,7 +55,7 @@ def _rows(manifest: Path) -> Iterator[_Row]:
 
 
 def _row(manifest: Path, line: int, header: list[str], cells: list[str]) -> _Row | None:
-    cells = [cell.strip() for cell in cells]
+    cells = [plain(cell.strip()) for cell in cells]
     if not any(cells) or [cell.casefold() for cell in cells] == header:
         return None
     if twice := [column for column in _COLUMNS if header.count(column) > 1]:

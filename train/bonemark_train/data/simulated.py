@@ -4,7 +4,6 @@ The class shapes the relief and nothing else: bone texture, lighting and blur co
 random stream of their own. These are caricatures; a score on them is not accuracy on bone.
 """
 
-import io
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,8 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from PIL import Image
 from scipy.ndimage import gaussian_filter, zoom
+
+from bonemark.pictures import encode
 
 Field = NDArray[np.float64]
 
@@ -105,13 +105,18 @@ def _photograph(rng: Generator, relief: Field, crushed: Field) -> Field:
     return np.asarray(exposed + rng.normal(0, rng.uniform(0.5, 3), SHAPE))
 
 
+def _streams(index: int, seed: int) -> list[Generator]:
+    return np.random.default_rng([seed, index]).spawn(2)
+
+
+def groove(label: str, index: int, seed: int = 0) -> tuple[Field, Field]:
+    return _GROOVES[label](_streams(index, seed)[0])
+
+
 def render(label: str, index: int, seed: int = 0) -> bytes:
     """One simulated mark as a PNG file."""
-    shape, scene = np.random.default_rng([seed, index]).spawn(2)
-    grey = _photograph(scene, *_GROOVES[label](shape))
-    file = io.BytesIO()
-    Image.fromarray(grey.clip(0, 255).round().astype(np.uint8)).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    grey = _photograph(_streams(index, seed)[1], *groove(label, index, seed))
+    return encode(grey.clip(0, 255).round().astype(np.uint8))
 
 
 def labels(count: int) -> Iterator[str]:

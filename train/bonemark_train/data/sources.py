@@ -18,6 +18,12 @@ def _simulated(count: int, seed: int) -> list[Entry]:
     ]
 
 
+def _in_folder(folder: Path, name: str) -> Listing:
+    if (folder / "manifest.csv").is_file():  # as the workbench exports it
+        return replace(read_manifest(folder / "manifest.csv"), name=name)
+    return read_folder(folder, name)
+
+
 def list_data(data: str, seed: int = 0) -> Listing:
     """`reference`, `simulated`, a folder of class folders, an archive of one, or a manifest."""
     if data == "reference":
@@ -26,14 +32,14 @@ def list_data(data: str, seed: int = 0) -> Listing:
         return Listing(data, _simulated(sum(simulated.PAPER_COUNTS.values()), seed))
     path = Path(data)
     if path.is_dir():
-        return read_folder(path, path.resolve().name)
+        return _in_folder(path, path.resolve().name)
     if not path.is_file():
         raise DataError(
             f"{data} does not exist. DATA is a folder with one folder for each class, "
             "a CSV of path,label[,specimen], `reference` or `simulated`."
         )
     if archives.is_archive(path):
-        return read_folder(archives.unpacked(path), path.stem)
+        return _in_folder(archives.unpacked(path), path.stem)
     return read_manifest(path)
 
 

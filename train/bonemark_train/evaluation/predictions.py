@@ -1,6 +1,6 @@
 """The one table of out-of-sample predictions that every score comes from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
@@ -22,11 +22,10 @@ class Split(NamedTuple):
 
 
 def repeated_folds(data: Dataset, repeats: int, count: int, seed: int) -> list[Split]:
-    everything = np.arange(len(data.labels))
     return [
         Split(repeat, fold, train, test)
         for repeat in range(repeats)
-        for fold, (train, test) in enumerate(folds(data, everything, seed + repeat, count))
+        for fold, (train, test) in enumerate(folds(data, data.rows, seed + repeat, count))
     ]
 
 
@@ -51,10 +50,15 @@ class Predictions:
 
     @classmethod
     def of(
-        cls, data: Dataset, split: Split, outputs: Outputs, thresholds: Thresholds | None = None
+        cls,
+        data: Dataset,
+        split: Split,
+        outputs: Outputs,
+        thresholds: Thresholds | None = None,
+        untested: Sequence[str] = (),
     ) -> Self:
         """One fold's lines, with the status that a user would have been given."""
-        limits, untested = thresholds or Thresholds(), data.untested(split.train)
+        limits = thresholds or Thresholds()
         status = [
             judge(limits, untested, data.classes[row.argmax()], row.max(), novelty)[0]
             for row, (novelty,) in zip(*outputs, strict=True)

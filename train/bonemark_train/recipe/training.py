@@ -1,7 +1,5 @@
 """`bonemark train`: the recipe on a whole set, with its cross-validated scores on the card."""
 
-import numpy as np
-
 from bonemark.bundle import Bundle
 from bonemark.progress import say, track
 from bonemark_train.bundling import bundle
@@ -15,12 +13,13 @@ from bonemark_train.splits import FOLDS, REPEATS
 
 def train(data: Dataset, name: str, seed: int = 0, *, photographs: bool = True) -> Bundle:
     recipe, parts = Recipe(data, seed), []
-    splits = repeated_folds(data, REPEATS, FOLDS, seed)
+    splits = repeated_folds(data, REPEATS, FOLDS, seed) if data.real.any() else []
+    untested = [label for label, count in data.counts(data.real).items() if not count]
     for split in track(splits, "Cross-validating", unit="folds"):
         fitted = recipe.fit(split.train)
         outputs = fitted.outputs(recipe.features[split.test])
-        parts.append(Predictions.of(data, split, outputs, fitted.thresholds))
-    fitted = recipe.fit(np.arange(len(data.labels)))
+        parts.append(Predictions.of(data, split, outputs, fitted.thresholds, untested))
+    fitted = recipe.fit(data.rows)
     say("Exporting to ONNX and comparing with Keras")
     return bundle(
         recipe.network(fitted.head),

@@ -1,0 +1,1 @@
+"""The GAN and the SRGAN of the 2021 paper."""

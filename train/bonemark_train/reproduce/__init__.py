@@ -1,0 +1,1 @@
+"""The two papers, as experiments that run on any labelled set."""
