@@ -19,7 +19,9 @@ def from_wheel(folder):
 
 def from_git(folder):
     """The working tree as a commit, so that uncommitted changes are tested too."""
-    clone = shutil.copytree(ROOT, folder / "clone", ignore=shutil.ignore_patterns(".git", ".venv"))
+    clone = shutil.copytree(
+        ROOT, folder / "clone", ignore=shutil.ignore_patterns(".git", ".venv", ".tools")
+    )
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
         subprocess.run(["git", *step], cwd=clone, check=True, capture_output=True)

@@ -3,12 +3,13 @@
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from bonemark.errors import PhotographError
-from bonemark.result import failure
+from bonemark.errors import Busy, ModelMismatch, PhotographError, TritonUnavailable
+from bonemark.result import failure, failure_of
 
 _PHOTOGRAPH_STATUS = {
     "too_large": 413,
@@ -16,35 +17,57 @@ _PHOTOGRAPH_STATUS = {
     "proprietary_format": 415,
     "unsupported_format": 415,
 }
+_UNAVAILABLE = {
+    Busy: "busy",
+    TritonUnavailable: "triton_unavailable",
+    ModelMismatch: "model_mismatch",
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    503: {"Retry-After": "1"},
+}
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, code: str, message: str, file: str | None = None) -> None:
-        self.status, self.body = status, failure(file, code, message)
+    def __init__(self, status: int, code: str, message: str) -> None:
+        self.status, self.body = status, failure(None, code, message)
 
     @classmethod
     def of_photograph(cls, error: PhotographError, file: str | None) -> "Refusal":
-        return cls(_PHOTOGRAPH_STATUS.get(error.code, 422), error.code, error.message, file)
+        refusal = cls(_PHOTOGRAPH_STATUS.get(error.code, 422), error.code, error.message)
+        refusal.body = failure_of(file, error)
+        return refusal
 
     def response(self) -> JSONResponse:
-        return JSONResponse(self.body, self.status)
+        return JSONResponse(self.body, self.status, _HEADERS.get(self.status))
+
+
+def _refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case Busy() | TritonUnavailable() | ModelMismatch():
+            return Refusal(503, _UNAVAILABLE[type(error)], str(error))
+        case HTTPException():
+            message = f"{error.detail}. See /docs for what the gateway offers."
+            return Refusal(error.status_code, HTTPStatus(error.status_code).name.lower(), message)
+        case RequestValidationError():
+            first = error.errors()[0]
+            return Refusal(422, "bad_request", f"{first['loc'][-1]!a}: {first['msg']}.")
+        case ClientDisconnect():
+            return Refusal(400, "bad_request", "The client went away. Send the request again.")
+    return Refusal(500, "internal_error", "The gateway failed; its log says why.")
+
+
+async def _respond(_: Request, error: Exception) -> JSONResponse:
+    response = _refusal(error).response()
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
 
 
 def install(app: FastAPI) -> None:
-    @app.exception_handler(Refusal)
-    async def refused(_: Request, refusal: Refusal) -> JSONResponse:
-        return refusal.response()
-
-    @app.exception_handler(HTTPException)
-    async def misrouted(_: Request, error: HTTPException) -> JSONResponse:
-        code = HTTPStatus(error.status_code).name.lower()
-        body = failure(None, code, f"{error.detail}. See /docs for what the gateway offers.")
-        return JSONResponse(body, error.status_code, error.headers)
-
-    @app.exception_handler(ClientDisconnect)
-    async def abandoned(_: Request, __: ClientDisconnect) -> JSONResponse:
-        return Refusal(400, "bad_request", "The upload broke off. Send it again.").response()
-
-    @app.exception_handler(Exception)
-    async def crashed(_: Request, __: Exception) -> JSONResponse:
-        return Refusal(500, "internal_error", "The gateway failed; its log says why.").response()
+    expected = Refusal, HTTPException, RequestValidationError, ClientDisconnect, *_UNAVAILABLE
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, _respond)

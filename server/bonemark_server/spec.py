@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fastapi import FastAPI
 from typing_extensions import TypedDict
 
 from bonemark.photograph import MAX_PIXELS, MIN_SIDE
@@ -37,7 +38,14 @@ ONE_PHOTOGRAPH = {
             "in": "query",
             "description": "The `file` to report when the photograph is the raw body.",
             "schema": {"type": "string"},
-        }
+        },
+        {
+            "name": "region",
+            "in": "query",
+            "description": "`x1,y1,x2,y2,width`: take only the strip along a groove, in pixels of "
+            "the upright photograph.",
+            "schema": {"type": "string"},
+        },
     ],
     "requestBody": {
         "required": True,
@@ -53,11 +61,26 @@ MANY_PHOTOGRAPHS = {
 
 _REFUSALS = {
     400: "`missing_file`, or `bad_request` for a malformed form",
+    401: "`unauthorized`: the gateway has an API key, and the request lacks it",
+    403: "`forbidden`: the request came from another website",
+    408: "`timeout`: the upload stalled",
     413: "`too_large` or `too_many_files`",
     415: "`not_an_image`, `proprietary_format` or `unsupported_format`",
-    422: "`empty`, `truncated`, `multiple_pages` or `too_small`",
+    422: "`empty`, `truncated`, `multiple_pages`, `too_small`, `bad_region` or `bad_request`",
+    503: "`busy`, `triton_unavailable` or `model_mismatch`; see `Retry-After`",
 }
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": Failure, "description": _REFUSALS[status]} for status in statuses}
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
+    return {
+        status: {"content": content, "description": _REFUSALS[status]}
+        for status in sorted({401, 403, *statuses})
+    }
+
+
+def declare_key(app: FastAPI) -> None:
+    """Gives the docs page its Authorize button."""
+    schema = app.openapi()
+    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"key": []}]

@@ -39,7 +39,7 @@ def test_bad_input_gets_the_error_shape(client, path, request_, status, code):
     response = client.post(path, **request_)
     body = response.json()
     assert (response.status_code, body["error"]["code"]) == (status, code)
-    assert (list(body), list(body["error"])) == (["file", "error"], ["code", "message"])
+    assert (list(body)[:2], list(body["error"])) == (["file", "error"], ["code", "message"])
 
 
 def test_a_bad_file_does_not_fail_its_batch(client):

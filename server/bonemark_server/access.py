@@ -1,0 +1,42 @@
+"""Who may call: holders of the key if there is one, and never another website."""
+
+import hmac
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from bonemark_server.refusals import Refusal
+from bonemark_server.settings import Settings, is_loopback
+
+# Everything else is the workbench's own files, the API's description and the health checks.
+_KEYED = ("/v1/", "/workbench/", "/metrics")
+
+
+class Access:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._key = app, (settings.api_key or "").encode()
+        self._by_loopback_name = settings.local and not (self._key or settings.no_api_key)
+
+    def _refusal(self, scope: Scope) -> Refusal | None:
+        headers, path = Headers(scope=scope), scope["path"].removeprefix(scope["root_path"])
+        if not path.startswith(_KEYED):
+            return None
+        if self._key:
+            given = headers.get("x-api-key") or headers.get("authorization", "").partition(" ")[2]
+            if hmac.compare_digest(given.encode("latin-1"), self._key):
+                return None
+            return Refusal(401, "unauthorized", "Send the key as `Authorization: Bearer KEY`.")
+        host, origin = headers.get("host", "localhost"), headers.get("origin")
+        if origin is not None and origin.partition("://")[2] != host:
+            return Refusal(403, "forbidden", "Another website may not call this gateway.")
+        # A site can point its own name at 127.0.0.1, and so pass as the same origin.
+        if self._by_loopback_name and not (
+            is_loopback(host) or is_loopback(host.rpartition(":")[0])
+        ):
+            message = "Call this gateway as localhost or 127.0.0.1, or give it an API key."
+            return Refusal(403, "forbidden", message)
+        return None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        await (refusal.response() if refusal else self._app)(scope, receive, send)

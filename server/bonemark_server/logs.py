@@ -1,0 +1,57 @@
+"""One JSON object a line, on standard error."""
+
+import atexit
+import json
+import logging
+import os
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from contextvars import ContextVar
+from functools import cache
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+# A thread writes them, and the oldest give way, so that a stuck reader never stops the gateway.
+_waiting: deque[dict[str, object]] = deque(maxlen=10_000)
+
+
+def _flush() -> None:
+    with suppress(IndexError, OSError):
+        while True:
+            os.write(2, f"{json.dumps(_waiting.popleft())}\n".encode())
+
+
+@cache
+def _start_writer() -> None:
+    ending = threading.Event()
+
+    def write() -> None:
+        while not ending.wait(0.2):
+            _flush()
+        _flush()
+
+    writer = threading.Thread(target=write, daemon=True)
+    writer.start()
+    atexit.register(writer.join, 1)
+    atexit.register(ending.set)
+
+
+def log(level: str, event: str, **facts: object) -> None:
+    _start_writer()
+    head = {"time": round(time.time(), 3), "level": level, "event": event}
+    _waiting.append({**head, "request_id": request_id.get(), **facts})
+
+
+class Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        log(record.levelname.lower(), self.format(record))
+
+
+CONFIG = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"json": {"class": f"{__name__}.Handler"}},
+    "root": {"handlers": ["json"], "level": "WARNING"},
+}

@@ -1,0 +1,195 @@
+"""Overload, slow clients, signals, keys and other websites."""
+
+import json
+import os
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pytest
+from PIL import Image
+from prometheus_client.parser import text_string_to_metric_families
+
+from bonemark import budget
+from bonemark.errors import Busy
+from tests.support import (
+    SAMPLES,
+    answers,
+    encode,
+    free_port,
+    gateway,
+    locust,
+    mark,
+    run,
+    wait_until,
+)
+
+PNG = SAMPLES[0].read_bytes()
+
+
+@contextmanager
+def half_an_upload(client):
+    with socket.create_connection(("127.0.0.1", client.base_url.port), 60) as connection:
+        head = f"POST /v1/classify HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(PNG)}\r\n"
+        connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+        assert connection.recv(99).startswith(b"HTTP/1.1 100")  # it now has its place
+        connection.sendall(PNG[:100])
+        yield connection
+
+
+def classify(client, **options):
+    return client.post("/v1/classify", content=PNG, **options)
+
+
+def workers(client):
+    children = psutil.Process(client.process.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def test_a_full_gateway_says_so_and_a_vanished_client_frees_its_place():
+    with gateway("--max-requests", 1, "--workers", 1) as client:
+        with half_an_upload(client):
+            refused = classify(client)
+            assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
+            assert client.get("/healthz").is_success
+            assert client.get("/readyz").is_success
+        wait_until(lambda: classify(client).is_success)
+
+
+def test_a_stalled_client_loses_its_place():
+    with gateway("--upload-timeout", 0.5) as client, half_an_upload(client) as connection:
+        assert connection.recv(99).startswith(b"HTTP/1.1 408")
+
+
+def test_the_budget_refuses_or_waits_but_lets_small_work_through():
+    room = budget.Budget(100, free_below=10)
+
+    def use(amount, may_wait):
+        budget.may_wait.set(may_wait)
+        with room.reserve(amount):
+            return amount
+
+    with ThreadPoolExecutor(2) as pool:
+        with room.reserve(500):
+            patient = pool.submit(use, 60, True)
+            assert pool.submit(use, 9, False).result() == 9
+            assert isinstance(pool.submit(use, 60, False).exception(), Busy)
+            assert not patient.done()
+        assert patient.result() == 60
+
+
+def test_sigterm_finishes_accepted_requests():
+    with gateway() as client, half_an_upload(client) as connection:
+        client.process.terminate()
+        wait_until(lambda: not answers(str(client.base_url.join("/healthz"))))
+        connection.sendall(PNG[100:])
+        assert connection.recv(99).startswith(b"HTTP/1.1 200")
+        assert client.process.wait(60) == 0
+
+
+def test_metrics_add_up_over_workers_dead_and_alive():
+    with gateway("--workers", 2) as client:
+        fresh = {"headers": {"connection": "close"}}
+        assert all(classify(client, **fresh).is_success for _ in range(10))
+        wait_until(lambda: len(workers(client)) == 2)
+        for worker in workers(client):
+            worker.kill()
+        wait_until(lambda: answers(str(client.base_url.join("/healthz"))))
+        assert all(classify(client, **fresh).is_success for _ in range(10))
+        families = text_string_to_metric_families(client.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples]
+        assert [s.value for s in samples if s.name == "bonemark_marks_total"] == [20]
+
+
+def test_workers_do_not_outlive_a_killed_supervisor():
+    with gateway() as client:
+        left = workers(client)
+        client.process.send_signal(signal.SIGKILL)
+        wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in left))
+
+
+def test_logs_are_json_with_the_request_id_and_nothing_is_kept(tmp_path):
+    (tmp_path / "spool").mkdir()
+    with (
+        (tmp_path / "log").open("w") as log,
+        gateway(stderr=log, TMPDIR=str(tmp_path / "spool")) as client,
+    ):
+        large = encode(mark().resize((4000, 1000)), "BMP")
+        headers = {"x-request-id": "abc-1"}
+        response = client.post(
+            "/v1/classify", files={"file": ("secret.bmp", large)}, headers=headers
+        )
+        assert response.headers["x-request-id"] == "abc-1"
+    text = (tmp_path / "log").read_text()
+    lines = [json.loads(line) for line in text.splitlines()[1:]]
+    assert [line["status"] for line in lines if line["request_id"] == "abc-1"] == [200]
+    assert "secret" not in text
+    assert not list((tmp_path / "spool").iterdir())
+
+
+def test_beyond_loopback_it_will_not_start_without_a_key():
+    done = run("serve", "--port", free_port(), BONEMARK_PUBLISHED_ON="0.0.0.0")
+    assert done.returncode == 2
+    assert "BONEMARK_API_KEY" in done.stderr
+
+
+def test_a_key_guards_everything_but_health_and_the_page():
+    with gateway(BONEMARK_API_KEY="sesame") as client:
+        for path in ("/v1/model", "/metrics", "/workbench/rules"):
+            assert client.get(path, headers={"x-api-key": "wrong"}).status_code == 401
+        assert classify(client).status_code == 401
+        assert classify(client, headers={"authorization": "Bearer sesame"}).is_success
+        assert all(client.get(path).is_success for path in ("/", "/healthz", "/readyz", "/docs"))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"origin": "https://site.example"},
+        {"origin": "null"},
+        {"origin": "http://127.0.0.1:1"},
+        {"host": "site.example:8000", "origin": "http://site.example:8000"},
+    ],
+)
+def test_another_website_cannot_drive_it(client, headers):
+    assert classify(client, headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "HEIF", "GIF", "AVIF"])
+def test_mutated_images_never_break_it(client, kind):
+    rng = np.random.default_rng(list(kind.encode()))
+    small = mark().resize((96, 48), Image.Resampling.BOX)
+    valid = np.frombuffer(encode(small.convert("RGB"), kind), np.uint8)
+    for _ in range(int(os.environ.get("BONEMARK_TEST_MUTATIONS", 40))):
+        mutant = valid.copy()
+        # Half of the damage goes to the headers, where it matters most.
+        places = rng.integers(
+            rng.choice([min(300, len(valid)), len(valid)]), size=rng.integers(1, 6)
+        )
+        mutant[places] = rng.integers(256, size=len(places))
+        content = mutant[: rng.choice([len(valid), rng.integers(len(valid))], p=[0.8, 0.2])]
+        assert client.post("/v1/classify", content=content.tobytes()).status_code < 500
+
+
+@pytest.mark.slow
+def test_the_openapi_spec_is_true(client, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance"
+    done = run(
+        *("run", client.base_url.join("/openapi.json"), "--generation-deterministic"),
+        *("--checks", f"{checks},response_schema_conformance"),
+        *("--max-examples", os.environ.get("BONEMARK_TEST_MUTATIONS", 20)),
+        command=[sys.executable, "-m", "schemathesis.cli"],
+        cwd=tmp_path,
+    )
+    assert done.returncode == 0, done.stdout
+    assert "Tested: 8" in done.stdout
+
+
+@pytest.mark.slow
+def test_the_locust_scenarios_pass(client):
+    assert "wrong answer" not in (report := locust(client.base_url, "Single", "Batch", "Mixed"))
+    assert all(name in report for name in ("crop", "batch"))
