@@ -1,0 +1,1 @@
+"""Benchmarks and load tests. All traffic stays on loopback, and every run ends by itself."""

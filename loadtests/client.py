@@ -1,0 +1,65 @@
+"""A load generator that is light enough to share two cores with the server."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import Iterable
+from contextlib import AsyncExitStack
+from itertools import cycle
+from statistics import median
+from typing import Any, NamedTuple
+
+_LENGTH = re.compile(rb"content-length: *(\d+)", re.I)
+
+
+def upload(content: bytes) -> bytes:
+    """A whole request, built once."""
+    part = b'--x0x\r\nContent-Disposition: form-data; name="file"; filename="mark.jpg"\r\n'
+    body = part + b"Content-Type: image/jpeg\r\n\r\n" + content + b"\r\n--x0x--\r\n"
+    head = "POST /v1/classify HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: multipart/form-data"
+    return f"{head}; boundary=x0x\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+
+
+class Connection(NamedTuple):
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    @classmethod
+    async def to(cls, port: int) -> "Connection":
+        return cls(*await asyncio.open_connection("127.0.0.1", port))
+
+    async def ask(self, request: bytes) -> tuple[int, Any]:
+        self.writer.write(request)
+        head = await self.reader.readuntil(b"\r\n\r\n")
+        length = _LENGTH.search(head)
+        return int(head[9:12]), json.loads(
+            await self.reader.readexactly(int(length[1]) if length else 0)
+        )
+
+
+class Speed(NamedTuple):
+    rate: float
+    median_ms: float
+
+
+async def saturate(port: int, pictures: Iterable[bytes], connections: int, seconds: float) -> Speed:
+    """Each connection sends its next picture when it has the last one's answer."""
+    requests = cycle([upload(picture) for picture in pictures])
+    waits: list[float] = []
+    start = time.perf_counter() + 1.5  # after a warm-up
+
+    async def keep_asking(connection: Connection) -> None:
+        while (sent := time.perf_counter()) < start + seconds:
+            status, answer = await connection.ask(next(requests))
+            if status != 200 or "probabilities" not in str(answer):
+                raise RuntimeError(f"The server answered {status}: {answer}")
+            if start < (now := time.perf_counter()) < start + seconds:
+                waits.append(now - sent)
+
+    async with AsyncExitStack() as stack:
+        opened = [await Connection.to(port) for _ in range(connections)]
+        for connection in opened:
+            stack.callback(connection.writer.close)
+        await asyncio.wait_for(asyncio.gather(*map(keep_asking, opened)), seconds + 60)
+    return Speed(len(waits) / seconds, 1000 * median(waits))
