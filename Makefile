@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # uv installs TensorFlow in seconds where pip takes minutes.
-INSTALL := $(BIN)/python -m uv pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --constraint constraints.txt --editable
 
 # Full TensorRT is left out: its version must be that of the Triton image that it builds for.
 EXTRAS := train triton rtx dev
@@ -44,8 +44,10 @@ constraints: .venv/uv
 
 .venv/base: .venv/uv pyproject.toml constraints.txt
 	$(INSTALL) .
+	$(BIN)/python -m compileall -q bonemark server
 	touch $@
 
 .venv/dev: .venv/uv pyproject.toml constraints.txt
 	$(INSTALL) . $(addprefix --extra ,$(EXTRAS)) --requirement pyproject.toml
+	$(BIN)/python -m compileall -q bonemark server
 	touch $@

@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import uvloop
@@ -32,7 +33,7 @@ def _install_peers() -> None:
     uv = [sys.executable, "-m", "uv", "--quiet"]
     wanted = "bentoml fastapi litserve onnxruntime pillow python-multipart uvicorn[standard]"
     subprocess.run([*uv, "venv", "--allow-existing", "-p", sys.executable, str(PEERS)], check=True)
-    subprocess.run([*uv, "pip", "install", "-p", str(PEERS), *wanted.split()], check=True)
+    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "-p", str(PEERS), *wanted.split()], check=True)
 
 
 def _papers_winner() -> Path:
@@ -57,6 +58,7 @@ def _measure(
 ) -> list[float]:
     crops, frames = photographs.crops(), photographs.frames()
     with running(command, ready, **variables) as server:
+        time.sleep(2)  # the first worker to be ready is not the last
         found = [
             uvloop.run(saturate(server.port, crops, 32, seconds)).rate,
             uvloop.run(saturate(server.port, frames, 32, seconds)).rate,

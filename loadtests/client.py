@@ -5,11 +5,12 @@ import json
 import re
 import time
 from collections.abc import Iterable
-from contextlib import AsyncExitStack
+from contextlib import closing
 from itertools import cycle
 from statistics import median
 from typing import Any, NamedTuple
 
+_WARM_UP = 1.5  # seconds
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.I)
 
 
@@ -47,19 +48,19 @@ async def saturate(port: int, pictures: Iterable[bytes], connections: int, secon
     """Each connection sends its next picture when it has the last one's answer."""
     requests = cycle([upload(picture) for picture in pictures])
     waits: list[float] = []
-    start = time.perf_counter() + 1.5  # after a warm-up
+    start = time.perf_counter() + _WARM_UP
 
-    async def keep_asking(connection: Connection) -> None:
-        while (sent := time.perf_counter()) < start + seconds:
-            status, answer = await connection.ask(next(requests))
-            if status != 200 or "probabilities" not in str(answer):
-                raise RuntimeError(f"The server answered {status}: {answer}")
-            if start < (now := time.perf_counter()) < start + seconds:
-                waits.append(now - sent)
+    async def keep_asking(index: int) -> None:
+        # Connections that all come at once land on one worker, and leave the others idle.
+        await asyncio.sleep(_WARM_UP / 2 * index / connections)
+        connection = await Connection.to(port)
+        with closing(connection.writer):
+            while (sent := time.perf_counter()) < start + seconds:
+                status, answer = await connection.ask(next(requests))
+                if status != 200 or "probabilities" not in str(answer):
+                    raise RuntimeError(f"The server answered {status}: {answer}")
+                if start < (now := time.perf_counter()) < start + seconds:
+                    waits.append(now - sent)
 
-    async with AsyncExitStack() as stack:
-        opened = [await Connection.to(port) for _ in range(connections)]
-        for connection in opened:
-            stack.callback(connection.writer.close)
-        await asyncio.wait_for(asyncio.gather(*map(keep_asking, opened)), seconds + 60)
+    await asyncio.wait_for(asyncio.gather(*map(keep_asking, range(connections))), seconds + 60)
     return Speed(len(waits) / seconds, 1000 * median(waits))

@@ -2,6 +2,7 @@ import sys
 from typing import Any
 
 import litserve
+from fastapi import Request
 
 from loadtests.peers.model import WORKERS, Model, decode
 
@@ -10,7 +11,7 @@ class Api(litserve.LitAPI):  # type: ignore[misc]
     def setup(self, device: str) -> None:
         self.model = Model()
 
-    def decode_request(self, request: Any) -> Any:
+    def decode_request(self, request: Request) -> Any:
         return decode(request["file"].file.read())
 
     def batch(self, inputs: list[Any]) -> list[Any]:

@@ -45,8 +45,8 @@ class Settings(BaseSettings):
 
     @property
     def threads(self) -> int:
-        # With Triton, a thread spends most of its time waiting.
-        return -(-CORES // self.workers) * (4 if self.triton else 1)
+        # A thread often waits for the interpreter, and with Triton mostly for the network.
+        return -(-CORES // self.workers) * (4 if self.triton else 2)
 
     @property
     def local(self) -> bool:

@@ -10,7 +10,7 @@ let mark;
 let sequence = [];
 
 const figure = (src, caption, title = "") =>
-  el("figure", { title }, el("img", { src, alt: "" }), el("figcaption", {}, caption));
+  el("figure", { title }, el("img", { src, alt: caption, tabIndex: title ? -1 : 0 }), el("figcaption", {}, caption));
 
 async function showFrame(own, file) {
   const response = await call("workbench/view/frame", file);
@@ -36,8 +36,9 @@ async function showEvidence(own, file) {
       figure(found.pixels, "What it saw"),
       figure(found.heat_map, "Orange parts speak for the answer"),
     ),
-    el("h3", { hidden: !similar.length }, `Most similar training marks${simulated ? ` (${simulated} simulated)` : ""}`),
+    el("h3", { hidden: !similar.length }, "Most similar training marks"),
     el("div", { className: "similar" }, similar),
+    el("small", { hidden: !simulated }, `${simulated} of these are simulated.`),
   );
 }
 

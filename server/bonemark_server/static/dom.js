@@ -18,7 +18,7 @@ export function tell(text, place = $("message")) {
 const STATUS_WORDS = {
   confident: "✓ confident",
   uncertain: "? uncertain",
-  unfamiliar: "! unlike its training",
+  unfamiliar: "! unfamiliar",
   provisional: "◌ provisional",
   error: "✕ unreadable",
   waiting: "waiting",
@@ -30,7 +30,7 @@ export function answer(mark) {
   const { row } = mark;
   const status = statusOf(mark);
   const badge = el("span", { className: `status ${status}` }, STATUS_WORDS[status]);
-  const verdict = el("span", { className: "verdict" }, el("b", {}, row?.label), badge);
+  const verdict = el("span", { className: `verdict ${status}` }, el("b", {}, row?.label), badge);
   if (!row?.probabilities) return [verdict, el("small", {}, row?.error.message)];
   const bars = Object.entries(row.probabilities).flatMap(([label, chance], index) => {
     const fill = el("i");

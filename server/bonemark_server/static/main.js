@@ -78,6 +78,9 @@ async function checkModel() {
   if ((await json("v1/model")).version !== card.version) await followModel();
 }
 
+// On a tablet the panels lie above the marks, and start folded so as not to push them down.
+if (matchMedia("(max-width: 900px)").matches) document.querySelectorAll("aside details").forEach((d) => (d.open = false));
+
 let checking;
 const unanswered = [...store.marks.values()].filter((mark) => !mark.row);
 await followModel();

@@ -42,6 +42,9 @@ export function showModel(card) {
       {},
       el("b", {}, card.name),
       el("small", {}, ` ${card.version}`),
+      card.name.startsWith("starter")
+        ? el("p", { className: "notice" }, `${card.notes[0]} For the real model, run once, online:`, install)
+        : card.notes.map((note) => el("p", { className: "notice" }, note)),
       table(
         ["Trained on", "Real", "Simulated", "Recall"],
         card.classes.map((label) => [label, provenance.real[label], provenance.simulated[label], tested(label)]),
@@ -54,9 +57,6 @@ export function showModel(card) {
           `${scores.photographs} held-out photographs.`,
         ),
       remark([scores?.method, provenance.credit && `Data: ${provenance.credit}`].filter(Boolean).join(". ")),
-      card.name.startsWith("starter")
-        ? el("p", { className: "notice" }, `${card.notes[0]} For the real model, run once, online:`, install)
-        : card.notes.map((note) => el("p", { className: "notice" }, note)),
     ),
   );
 }
