@@ -1,5 +1,6 @@
 """Find the photographs in a folder, and read one."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ _HELD = Budget(400_000_000, free_below=40_000_000)
 
 # A file with one of these endings is meant as a photograph: if it is unusable, the user is told.
 PHOTOGRAPH_SUFFIX = re.compile(
-    r"\.(jpe?g|jpe|jfif|mpo|png|bmp|tiff?|webp|hei[cf]|avif|gif|jp2|psd"
+    r"\.(jpe?g|jpe|jfif|mpo|png|bmp|tiff?|webp|hei[cf]|avif|gif|jp2|psd|jxl|p[gpn]m|tga"
     r"|czi|zvi|lif|nd2|oi[br]|vsi|vk[467]|al3d|plux|dng|cr[23]|nef|arw|orf|rw2|raf)$",
     re.I,
 )
@@ -73,6 +74,9 @@ def holding(source: Source) -> Iterator[bytes]:
     if isinstance(source, bytes | bytearray | memoryview):
         yield bytes(source)
         return
+    is_file = hasattr(source, "seekable") and not isinstance(source, io.TextIOBase)
+    if not (is_file or isinstance(source, str | os.PathLike)):
+        raise TypeError(f"Give a path, bytes or a file opened with 'rb', not {type(source)}.")
     with ExitStack() as stack:
         try:
             if isinstance(source, str | os.PathLike):

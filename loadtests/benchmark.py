@@ -33,7 +33,9 @@ def _install_peers() -> None:
     uv = [sys.executable, "-m", "uv", "--quiet"]
     wanted = "bentoml fastapi litserve onnxruntime pillow python-multipart uvicorn[standard]"
     subprocess.run([*uv, "venv", "--allow-existing", "-p", sys.executable, str(PEERS)], check=True)
-    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "-p", str(PEERS), *wanted.split()], check=True)
+    subprocess.run(
+        [*uv, "pip", "install", "--compile-bytecode", "-p", str(PEERS), *wanted.split()], check=True
+    )
 
 
 def _papers_winner() -> Path:

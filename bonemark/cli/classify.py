@@ -81,6 +81,8 @@ def classify(
 ) -> None:
     """Classify photographs. Exits 1 if some could not be read; the others are still written."""
     ending = output.suffix[1:].lower() if output else ""
+    if not format and ending not in ("", "txt", *WRITERS):
+        raise BonemarkError(f"No format ends in .{ending}. Use .csv, .xlsx, .html, .jsonl or .txt.")
     kind = format or (ending if ending in WRITERS else "table")
     if kind == "xlsx" and not output and sys.stdout.isatty():
         raise BonemarkError("A workbook cannot go to the terminal. Add --output marks.xlsx.")

@@ -30,6 +30,9 @@ def _to_bytes(samples: NDArray[Any]) -> Image.Image:
     if samples.min() < 0:
         samples = samples.astype(np.float64) - samples.min()
     bits = max(8, int(samples.max()).bit_length())
+    # A hot pixel or a burnt-in label must not turn a 12-bit picture black.
+    if bits > 14 and np.quantile(samples[::7, ::7], 0.98) < 4096:
+        bits, samples = 12, samples.clip(max=4095)
     grey = np.empty(samples.shape, np.uint8)
     np.floor_divide(samples, 2 ** (bits + bits % 2 - 8), out=grey, casting="unsafe")
     return Image.fromarray(grey)

@@ -25,7 +25,10 @@ class Access:
             given = headers.get("x-api-key") or headers.get("authorization", "").partition(" ")[2]
             if hmac.compare_digest(given.encode("latin-1"), self._key):
                 return None
-            return Refusal(401, "unauthorized", "Send the key as `Authorization: Bearer KEY`.")
+            message = (
+                "That key is wrong." if given else "Send the key as `Authorization: Bearer KEY`."
+            )
+            return Refusal(401, "unauthorized", message)
         host, origin = headers.get("host", "localhost"), headers.get("origin")
         if origin is not None and origin.partition("://")[2] != host:
             return Refusal(403, "forbidden", "Another website may not call this gateway.")

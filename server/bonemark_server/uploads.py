@@ -70,6 +70,8 @@ async def _form(
                 if isinstance(part, MultipartSegment):
                     if wanted := part.name == name:
                         uploads.append(Upload(part.filename, spool))
+                    elif part.name == "region":
+                        raise Refusal(400, "bad_request", "Put the region in the URL: ?region=…")
                     elif part.filename:
                         raise _missing(name)
                     if len(uploads) > most:

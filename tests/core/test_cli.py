@@ -42,6 +42,7 @@ def test_a_bad_file_exits_1_and_the_others_are_written(tmp_path):
         ["classify", "."],
         ["classify", SAMPLES[0], "--model", "nowhere"],
         ["classify", SAMPLES[0], "--format", "doc"],
+        ["classify", SAMPLES[0], "--output", "marks.xls"],
         ["serve", "--port", "70000"],
         ["serve", "--model", "nowhere"],
         ["train", "nowhere"],

@@ -125,6 +125,12 @@ def test_a_jpeg_decoded_at_reduced_size_matches_its_full_decode(size):
     assert np.abs(to_pixels(jpeg).astype(int) - to_pixels(twin)).max() <= 1
 
 
+def test_a_white_label_does_not_darken_12_bit_data():
+    deep, twin = LEVELS * 16, LEVELS.astype(np.uint8)
+    deep[:4, :40], twin[:4, :40] = 65535, 255
+    np.testing.assert_array_equal(to_pixels(tiff(deep)), to_pixels(tiff(twin)))
+
+
 def test_resizing_is_antialiased():
     stripes = Image.fromarray(np.tile(np.uint8([0, 255]), (200, 333)))
     assert np.ptp(to_pixels(encode(stripes))[:, 2:-2]) < 4

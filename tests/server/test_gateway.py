@@ -29,6 +29,7 @@ def test_a_form_and_a_raw_body_agree(client):
         ("/v1/classify", {"files": [("file", PNG)] * 2}, 413, "too_many_files"),
         ("/v1/classify", {"content": b"--x\r\nnonsense", "headers": FORM}, 400, "bad_request"),
         ("/v1/classify", {"headers": {"content-type": "multipart/form-data"}}, 400, "bad_request"),
+        ("/v1/classify", {"files": {"file": PNG}, "data": {"region": "1"}}, 400, "bad_request"),
         ("/v1/classify/batch", {"content": PNG}, 400, "missing_file"),
         ("/v1/classify/batch", {"files": [("files", PNG), ("file", PNG)]}, 400, "missing_file"),
         ("/v1/model", {}, 405, "method_not_allowed"),

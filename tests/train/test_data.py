@@ -53,7 +53,7 @@ def test_an_ambiguous_manifest_names_the_cause(tmp_path, text, message):
 
 
 def test_one_class_in_two_spellings(tmp_path):
-    (tmp_path / "marks.csv").write_text("path,label\na,Cut\nb,CUT \nc,cut")
+    (tmp_path / "marks.csv").write_text("path,label\na,Cut\nb,CUT \nc,cut.\nd,cut\0")
     assert {label for _, label, _ in listed(tmp_path / "marks.csv")} == {"Cut"}
 
 

@@ -36,6 +36,7 @@ export async function call(path, body) {
     }
     const refusal = await response?.json().catch(() => null);
     if (response?.status === 401) {
+      $("wrong-key").hidden = !key;
       await askForKey();
     } else if (refusal?.error && response.status !== 503) {
       throw new Refused(refusal);

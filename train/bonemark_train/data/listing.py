@@ -23,7 +23,8 @@ class Listing:
 
 
 def one_spelling(words: Iterable[str]) -> list[str]:
-    """`Cut`, `cut ` and `CUT` are one word, spelt as it first was."""
+    """`Cut`, `cut ` and `CUT.` are one word, spelt as it first was."""
     first: dict[str, str] = {}
-    tidy = (" ".join(unicodedata.normalize("NFC", word).split()) for word in words)
-    return [first.setdefault(word.casefold(), word) for word in tidy]
+    spaced = (" ".join(unicodedata.normalize("NFKC", word).split()) for word in words)
+    tidy = ("".join(filter(str.isprintable, word)) for word in spaced)
+    return [first.setdefault(word.casefold().rstrip("."), word) for word in tidy]
