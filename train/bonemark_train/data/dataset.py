@@ -61,6 +61,11 @@ class Dataset:
             if among.any()
         )
 
+    @property
+    def only_simulated(self) -> list[str]:
+        """The classes without a real photograph."""
+        return [label for label, count in self.counts(self.real).items() if not count]
+
     def subset(self, rows: Indices) -> "Dataset":
         arrays = {
             name: getattr(self, name)[rows] for name in ("pixels", "hashes", "labels", "groups")

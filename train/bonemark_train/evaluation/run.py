@@ -78,21 +78,26 @@ def of_recipe(data: Dataset, repeats: int, folds: int, seed: int) -> Evaluation:
     recipe = Recipe(data, seed)
     fits = [recipe.fit(split.train) for split in track(splits, "Cross-validating", unit="folds")]
 
+    tested = np.unique(np.concatenate([split.test for split in splits]))
+
     def predict(pixels: Pixels) -> Predictions:
-        features = recipe.extractor.as_served(pixels)
+        features = recipe.features.copy()
+        features[tested] = recipe.extractor.as_served(pixels)
         return Predictions.joined(
-            Predictions.of(data, split, fit.outputs(features[split.test]), fit.thresholds)
+            Predictions.of(
+                data, split, fit.outputs(features[split.test]), fit.thresholds, data.only_simulated
+            )
             for split, fit in zip(splits, fits, strict=True)
         )
 
-    table = predict(data.pixels)
+    table, changed = predict(data.pixels[tested]), conditions.under_each(data.subset(tested))
     return Evaluation(
         "The recommended recipe",
         data,
         table,
         score(data, table, method(splits)),
         {name: _rival(name, data, table, splits, seed) for name in baselines.BASELINES},
-        {n: _changed(data, table, predict(p)) for n, p in conditions.under_each(data).items()},
+        {n: _changed(data, table, predict(p)) for n, p in changed.items()},
     )
 
 

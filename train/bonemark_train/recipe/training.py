@@ -14,11 +14,10 @@ from bonemark_train.splits import FOLDS, REPEATS
 def train(data: Dataset, name: str, seed: int = 0, *, photographs: bool = True) -> Bundle:
     recipe, parts = Recipe(data, seed), []
     splits = repeated_folds(data, REPEATS, FOLDS, seed) if data.real.any() else []
-    untested = [label for label, count in data.counts(data.real).items() if not count]
     for split in track(splits, "Cross-validating", unit="folds"):
         fitted = recipe.fit(split.train)
         outputs = fitted.outputs(recipe.features[split.test])
-        parts.append(Predictions.of(data, split, outputs, fitted.thresholds, untested))
+        parts.append(Predictions.of(data, split, outputs, fitted.thresholds, data.only_simulated))
     fitted = recipe.fit(data.rows)
     say("Exporting to ONNX and comparing with Keras")
     return bundle(
