@@ -23,7 +23,7 @@ def _multiplications_a_second() -> float:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, seconds / 60):.0f} min"
 
 
 def _grid_seconds(study: Study, phase: str, speed: float) -> tuple[int, float]:
@@ -57,7 +57,10 @@ def plan(study: Study) -> str:
                 stages[name] = e.gan.cost(count) / speed
             stages["SRGAN"] = e.srgan.cost(len(waiting) * e.generated) / speed
         remaining, seconds = _grid_seconds(study, phase, speed)
-        stages[f"Phase {phase}: {remaining} of {len(e.cells)} cells, {e.epochs} epochs"] = seconds
+        if remaining:
+            stages[f"Phase {phase}: {remaining} of {len(e.cells)} cells, {e.epochs} epochs"] = (
+                seconds
+            )
     stages["Comparisons, winners and report"] = 60 * len(e.phases)
     return "\n".join(
         [

@@ -1,5 +1,6 @@
 """Train one cell on one diet of pictures, or find it already done."""
 
+import gc
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -69,6 +70,7 @@ class Trials:
         return self._inputs[key]
 
     def _train(self, cell: Cell, diet: Diet) -> Arrays:
+        gc.collect()  # the last cell's model and optimiser, which lie in reference cycles
         settings, rng = self.experiment, np.random.default_rng(self.seed)
         model = cells.top(cell, settings.size, self.classes, self.seed)
 
