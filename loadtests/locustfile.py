@@ -2,12 +2,13 @@
 
 import random
 import time
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 import tritonclient.grpc as triton
-from grpc.experimental.gevent import init_gevent
+from gevent.threadpool import ThreadPool
 from locust import HttpUser, User, events, task
 from locust.exception import StopTest
 
@@ -16,7 +17,6 @@ from bonemark.photograph import to_pixels
 from bonemark_server.settings import is_loopback
 from loadtests.photographs import BAD, crops, frames
 
-init_gevent()
 _CLASSIFIER = Classifier()
 
 
@@ -88,6 +88,8 @@ class Triton(User):
 
     def on_start(self) -> None:
         self.client = triton.InferenceServerClient(self.host)
+        # A real thread: under gRPC's own gevent support, locust sometimes never exits.
+        self.thread = ThreadPool(1)
         self.pictures = random.sample(crops(), 32)
         pixels = np.stack([to_pixels(p, _CLASSIFIER.card.input_size) for p in self.pictures])
         self.tensor = triton.InferInput("pixels", list(pixels.shape), "UINT8").set_data_from_numpy(
@@ -95,14 +97,16 @@ class Triton(User):
         )
 
     def on_stop(self) -> None:
-        self.client.close()  # or locust hangs at exit
+        self.client.close()
+        self.thread.kill()
 
     @task
     def infer(self) -> None:
         start, problem = time.perf_counter(), None
         expected = [list(e["probabilities"].values()) for p in self.pictures if (e := _EXPECTED[p])]
         try:
-            answer = self.client.infer("bonemark", [self.tensor], client_timeout=30)
+            call = partial(self.client.infer, "bonemark", [self.tensor], client_timeout=30)
+            answer = self.thread.apply(call)
             np.testing.assert_allclose(answer.as_numpy("probabilities"), expected, atol=0.03)
         except (triton.InferenceServerException, AssertionError) as error:
             problem = error

@@ -47,7 +47,7 @@ def run(*args, command=BONEMARK, cwd=None, **variables):
         encoding="utf-8",
         cwd=cwd,
         env=os.environ | variables,
-        timeout=600,
+        timeout=300,
     )
 
 
