@@ -22,7 +22,7 @@ lint: .venv/dev
 
 # A real tritonserver without Docker, on 127.0.0.1:8001.
 triton: .venv/dev
-	test -d model_repository/bonemark/1 || $(BIN)/bonemark export --to triton
+	ls model_repository/bonemark/*/model.onnx 2>/dev/null || $(BIN)/bonemark export --to triton
 	$(BIN)/python tools/local_triton/serve.py model_repository
 
 # MARKS is a manifest of the real cut and trampling marks; see docs/models.md.

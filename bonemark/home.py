@@ -40,7 +40,8 @@ def install(bundle: Bundle) -> Path:
 def load_model(model: str | os.PathLike[str] | None = None) -> Bundle:
     """The given bundle, else `BONEMARK_MODEL`, else the installed one, else the starter."""
     if chosen := model or os.environ.get("BONEMARK_MODEL"):
-        return Bundle.load(Path(chosen))
+        named = STARTER if str(chosen) == "starter" else home() / "models" / chosen
+        return Bundle.load(named if named.is_dir() and not Path(chosen).exists() else Path(chosen))
     if not _pointer().exists():
         return Bundle.load(STARTER)
     try:

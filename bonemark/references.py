@@ -16,7 +16,7 @@ class References(NamedTuple):
     labels: NDArray[np.int64]  # positions in the card's classes
     names: NDArray[np.str_]
     real: NDArray[np.bool_]
-    trained_on: NDArray[np.str_]  # every training file's SHA-256, even if its pixels are withheld
+    trained_on: NDArray[np.str_]  # hashes of the files and specimens, even without their pixels
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()

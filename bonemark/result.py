@@ -68,7 +68,7 @@ def judge(
     if untested:
         doubts["provisional"] = f"The model was never tested on real {' or '.join(untested)} marks."
     elif label not in limits.confident:
-        doubts["uncertain"] = f"In tests, the model's {label} answers were never reliable enough."
+        doubts["uncertain"] = f"The model's tests do not vouch for any {label} answer."
     elif probability < limits.confident[label]:
         doubts["uncertain"] = (
             f"Another class remains plausible: {label} needs a probability of "

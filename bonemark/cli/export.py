@@ -61,7 +61,7 @@ def export(
         place = repository.add_version(place, graph, card, "tensorrt", plan)
     else:
         graph = repository.for_serving(onnx.load_from_string(bundle.graph), card)
-        report = f"Serve it with: tritonserver --model-repository={place.resolve()}"
+        report = f"Serve it with: tritonserver --model-control-mode=poll --model-repository={place}"
         place = repository.add_version(place, graph, card, "onnxruntime", graph.SerializeToString())
     print(printable(f"Exported {card.name} {card.version} to {place}"), flush=True)
     say(report)

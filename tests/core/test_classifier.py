@@ -140,7 +140,8 @@ def test_which_model_answers(copy, monkeypatch):
     assert Classifier().card.name == "installed"
     monkeypatch.setenv("BONEMARK_MODEL", str(edit_card(copy, name="variable")))
     assert Classifier().card.name == "variable"
-    assert Classifier(home.STARTER).card.name == "starter"
+    assert Classifier("starter").card.name == "starter"
+    assert Classifier(Classifier().card.version).card.name == "installed"
 
 
 def test_saving_destroys_nothing(copy, monkeypatch):

@@ -11,8 +11,10 @@ from sklearn import metrics
 from bonemark import BonemarkError
 from bonemark.bundle import Bundle
 from bonemark_train import calibration
+from bonemark_train.bundling import _references
 from bonemark_train.data.dataset import load
 from bonemark_train.data.sources import list_data
+from bonemark_train.evaluation import overlap
 from bonemark_train.evaluation.predictions import Predictions, repeated_folds
 from bonemark_train.evaluation.run import of_bundle, shuffled
 from bonemark_train.evaluation.scores import score
@@ -99,3 +101,16 @@ def test_a_bundle_is_not_scored_on_what_it_trained_on(trained, marks, marks_set,
     assert "NOT beat" in found.rivals["majority"].verdict
     with pytest.raises(BonemarkError, match="trained on all 60"):
         of_bundle(Bundle.load(trained), marks_set)
+
+
+def test_a_new_photograph_of_a_trained_specimen_is_left_out(trained, marks_set):
+    def with_specimens(rows, names):
+        part = marks_set.subset(np.array(rows))
+        pairs = zip(part.entries, names, strict=True)
+        return replace(part, entries=[replace(e, specimen=name) for e, name in pairs])
+
+    old, new = with_specimens([0], ["FLK 3"]), with_specimens([1, 2], ["flk 3", "FLK 4"])
+    bundle = replace(
+        Bundle.load(trained), references=_references(old, old, photographs=False).to_bytes()
+    )
+    assert overlap.trained_on(bundle, new).tolist() == [True, False]

@@ -21,14 +21,15 @@ def versions() -> dict[str, str]:
     return found | {keras.backend.backend(): version(keras.backend.backend())}
 
 
-def _references(data: Dataset, *, photographs: bool) -> References:
+def _references(data: Dataset, seen: Dataset, *, photographs: bool) -> References:
     keep = data.real & photographs
     for label in range(len(data.classes)):
         keep[np.flatnonzero(~data.real & (data.labels == label))[:_SIMULATED_REFERENCES]] = True
     # A file's name is enough to find it; the folders above it are the user's own business.
     names = np.array([entry.name.rpartition("/")[2] for entry in data.entries])
+    trained_on = np.unique(seen.fingerprints[seen.real])
     return References(
-        data.pixels[keep], data.labels[keep], names[keep], data.real[keep], data.hashes[data.real]
+        data.pixels[keep], data.labels[keep], names[keep], data.real[keep], trained_on
     )
 
 
@@ -43,8 +44,9 @@ def bundle(
     thresholds: Thresholds,
     scores: Scores | None,
     photographs: bool = True,
+    seen: Dataset | None = None,
 ) -> Bundle:
-    """`data` is what `network` was trained on."""
+    """`data` is what `network` was trained on; `seen` adds what it was chosen on."""
     graph = to_onnx(network, data.pixels)
     real = data.counts(data.real)
     scores = scores if data.real.any() else None  # a score on simulated marks is not one on bone
@@ -76,4 +78,4 @@ def bundle(
             versions=versions(),
         ),
     )
-    return Bundle(card, graph, _references(data, photographs=photographs).to_bytes())
+    return Bundle(card, graph, _references(data, seen or data, photographs=photographs).to_bytes())

@@ -66,6 +66,17 @@ class Dataset:
         """The classes without a real photograph."""
         return [label for label, count in self.counts(self.real).items() if not count]
 
+    @property
+    def fingerprints(self) -> NDArray[np.str_]:
+        """`[pictures, 2]`: hashes of the file and of its specimen's name, as bundles keep."""
+        specimens = [
+            hashlib.sha256(entry.specimen.casefold().encode()).hexdigest()
+            if entry.specimen
+            else own
+            for entry, own in zip(self.entries, self.hashes, strict=True)
+        ]
+        return np.column_stack([self.hashes, specimens])
+
     def subset(self, rows: Indices) -> "Dataset":
         arrays = {
             name: getattr(self, name)[rows] for name in ("pixels", "hashes", "labels", "groups")

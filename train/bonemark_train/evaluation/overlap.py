@@ -28,7 +28,7 @@ def trained_on(bundle: Bundle, data: Dataset) -> NDArray[np.bool_]:
     seen = np.zeros(len(data.labels), bool)
     if bundle.references:
         marks = References.from_bytes(bundle.references)
-        seen |= np.isin(data.hashes, marks.trained_on)
+        seen |= np.isin(data.fingerprints, marks.trained_on).any(axis=1)
         if len(marks.pixels):
             seen[look_alikes(data.pixels, marks.pixels)[0]] = True
     return np.isin(data.groups, data.groups[seen])

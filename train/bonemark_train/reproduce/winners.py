@@ -1,5 +1,7 @@
 """A phase's best cell, as an ordinary bundle."""
 
+import numpy as np
+
 from bonemark.bundle import Bundle
 from bonemark_train import calibration, cells
 from bonemark_train.architectures import ARCHITECTURES
@@ -32,4 +34,5 @@ def as_bundle(study: Study, won: Outcome, name: str) -> Bundle:
         seed=study.seed,
         thresholds=thresholds,
         scores=won.scores,
+        seen=study.data.subset(np.r_[study.fit, study.validation]),
     )
