@@ -93,7 +93,7 @@ def check_parity(model: keras.Model, graph: bytes, samples: Pixels) -> None:
 
 def to_onnx(model: keras.Model, samples: Pixels) -> bytes:
     """The graph of a model from `uint8` pixels to probabilities, novelty and embedding."""
-    model(samples[:1])  # Keras exports only a model that has been called
+    model(samples[[0, 0]])  # Keras exports only a model that has been called; one alone is slow
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         path = Path(scratch, "model.onnx")
         model.export(path, format="onnx", verbose=False, opset_version=_OPSET)

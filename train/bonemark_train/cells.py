@@ -13,6 +13,7 @@ from bonemark.photograph import Size
 from bonemark_train.architectures import ARCHITECTURES
 from bonemark_train.architectures.parts import ACTIVATIONS
 from bonemark_train.data.dataset import Indices
+from bonemark_train.pretrained import batches
 
 Inputs = NDArray[np.float32]
 
@@ -67,7 +68,7 @@ def epochs(
     """
     while True:
         now, order, total = inputs(), rng.permutation(len(labels)), 0.0
-        for rows in np.split(order, range(batch, len(order), batch)):
+        for rows in batches(order, batch):
             weight = None if weights is None else weights[rows]
             total += len(rows) * float(model.train_on_batch(now[rows], labels[rows], weight))
         yield total / len(labels)
