@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from bonemark.card import Thresholds
-from bonemark_train.data.dataset import Dataset, Indices
-
-Floats = NDArray[np.floating]
+from bonemark_train.data.dataset import Dataset, Floats, Indices
 
 # Users are promised 95%; a threshold picked on a small set flatters itself, so aim higher.
 _PRECISION = 0.97

@@ -19,6 +19,7 @@ from bonemark_train.data.simulated import PAPER_COUNTS
 from bonemark_train.data.specimens import specimen_groups
 
 Indices = NDArray[np.int64]
+Floats = NDArray[np.floating]
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import beta
 
 from bonemark.card import Interval, Scores
-from bonemark_train.data.dataset import Dataset
+from bonemark_train.data.dataset import Dataset, Floats
 from bonemark_train.evaluation.predictions import Predictions
-
-Floats = NDArray[np.floating]
 
 _RESAMPLES = 2000
 

@@ -12,10 +12,8 @@ import numpy as np
 import scipy.linalg
 from numpy.typing import NDArray
 
-from bonemark_train.data.dataset import Dataset, Indices
+from bonemark_train.data.dataset import Dataset, Floats, Indices
 from bonemark_train.recipe.features import SHARPNESS, Features
-
-Floats = NDArray[np.floating]
 
 _RIDGE = 1.0
 _VIEW_PENALTY = 3.0
