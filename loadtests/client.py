@@ -11,15 +11,18 @@ from statistics import median
 from typing import Any, NamedTuple
 
 _WARM_UP = 1.5  # seconds
+_BOUNDARY = "5d1c0e7f9b3a48e2a6c4f08d71b92e35"  # of the kind that requests and httpx send
+_PIECE = 1 << 22
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.I)
 
 
 def upload(content: bytes) -> bytes:
     """A whole request, built once."""
-    part = b'--x0x\r\nContent-Disposition: form-data; name="file"; filename="mark.jpg"\r\n'
-    body = part + b"Content-Type: image/jpeg\r\n\r\n" + content + b"\r\n--x0x--\r\n"
+    part = f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="mark.jpg"\r\n'
+    body = f"{part}Content-Type: image/jpeg\r\n\r\n".encode() + content
+    body += f"\r\n--{_BOUNDARY}--\r\n".encode()
     head = "POST /v1/classify HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: multipart/form-data"
-    return f"{head}; boundary=x0x\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+    return f"{head}; boundary={_BOUNDARY}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
 
 
 class Connection(NamedTuple):
@@ -31,7 +34,9 @@ class Connection(NamedTuple):
         return cls(*await asyncio.open_connection("127.0.0.1", port))
 
     async def ask(self, request: bytes) -> tuple[int, Any]:
-        self.writer.write(request)
+        for start in range(0, len(request), _PIECE):  # or a huge one would be copied whole
+            self.writer.write(memoryview(request)[start : start + _PIECE])
+            await self.writer.drain()
         head = await self.reader.readuntil(b"\r\n\r\n")
         length = _LENGTH.search(head)
         return int(head[9:12]), json.loads(

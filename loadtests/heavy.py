@@ -1,25 +1,37 @@
-"""Thirty-two simultaneous uploads at the pixel limit, under a 2 GB cap (Linux)."""
+"""Thirty-two simultaneous uploads at the pixel limit. Exits 1 on a 500, or past 2 GB (Linux)."""
 
+import argparse
 import asyncio
 import io
-import re
+import sys
 from collections import Counter
-from pathlib import Path
+from collections.abc import Callable
 
-import psutil
+import numpy as np
+import tifffile
 from PIL import Image
 
 from bonemark.photograph import MAX_PIXELS
 from loadtests.client import Connection, upload
-from loadtests.servers import GATEWAY, running
+from loadtests.servers import GATEWAY, Server, running
 
 _SIZE = 12_000, MAX_PIXELS // 12_000
-_CAPPED = ["prlimit", f"--data={2 * 10**9}", *GATEWAY]
+_CAP = 2000  # megabytes. The limit holds each process to it; the peak is that of them all.
+_CAPPED = ["prlimit", f"--data={_CAP * 10**6}", *GATEWAY]
+
+
+def _picture(mode: str) -> Image.Image:
+    return Image.linear_gradient("L").convert(mode).resize(_SIZE, Image.Resampling.NEAREST)
 
 
 def _saved(mode: str, kind: str, **options: object) -> bytes:
-    picture = Image.linear_gradient("L").convert(mode).resize(_SIZE, Image.Resampling.NEAREST)
-    picture.save(file := io.BytesIO(), kind, compress_level=1, **options)
+    _picture(mode).save(file := io.BytesIO(), kind, compress_level=1, **options)
+    return file.getvalue()
+
+
+def _twelve_bit_colour() -> bytes:
+    samples = np.asarray(_picture("RGB"), np.uint16) << 4
+    tifffile.imwrite(file := io.BytesIO(), samples, compression="zlib")
     return file.getvalue()
 
 
@@ -29,29 +41,42 @@ def _liar() -> bytes:
     return file.getvalue()[:18] + 2 * (50_000).to_bytes(4, "little") + file.getvalue()[26:]
 
 
-async def _at_once(port: int, request: bytes) -> Counter[int]:
-    connections = [await Connection.to(port) for _ in range(32)]
-    answers = await asyncio.gather(*(connection.ask(request) for connection in connections))
-    return Counter(status for status, _ in answers)
+_FILES: dict[str, Callable[[], bytes]] = {
+    "jpeg": lambda: _saved("RGB", "JPEG"),
+    "progressive-jpeg": lambda: _saved("RGB", "JPEG", progressive=True),
+    "rgba-png": lambda: _saved("RGBA", "PNG"),
+    "bmp": lambda: _saved("RGB", "BMP"),
+    "16-bit-tiff": lambda: _saved("I;16", "TIFF", compression="tiff_lzw"),
+    "float-tiff": lambda: _saved("F", "TIFF", compression="tiff_lzw"),
+    "12-bit-colour-tiff": _twelve_bit_colour,
+    "webp": lambda: _saved("RGB", "WEBP", method=0),
+    "heic": lambda: _saved("RGB", "HEIF", tile_size=1024, enc_params={"preset": "ultrafast"}),
+    "avif": lambda: _saved("RGB", "AVIF", speed=10),
+    "lying-header": _liar,
+}
+
+
+async def _at_once(server: Server, request: bytes) -> tuple[Counter[int], float]:
+    await asyncio.sleep(2)  # until every worker listens
+    connections = [await Connection.to(server.port) for _ in range(32)]
+    asking, peak = asyncio.gather(*(connection.ask(request) for connection in connections)), 0.0
+    while not asking.done():
+        peak = max(peak, sum(server.megabytes()))
+        await asyncio.sleep(0.01)
+    return Counter(status for status, _ in asking.result()), peak
 
 
 def main() -> None:
-    pictures = {
-        "JPEG": lambda: _saved("RGB", "JPEG"),
-        "progressive JPEG": lambda: _saved("RGB", "JPEG", progressive=True),
-        "RGBA PNG": lambda: _saved("RGBA", "PNG"),
-        "16-bit TIFF": lambda: _saved("I;16", "TIFF", compression="tiff_lzw"),
-        "a lying header": _liar,
-    }
-    for name, make in pictures.items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="*", metavar="KIND", help=" ".join(_FILES))
+    failed = False
+    for kind in parser.parse_args().kinds or _FILES:
+        request = upload(_FILES[kind]())
         with running(_CAPPED) as server:
-            statuses = asyncio.run(asyncio.wait_for(_at_once(server.port, upload(make())), 300))
-            texts = (
-                Path(f"/proc/{p.pid}/status").read_text()
-                for p in psutil.Process(server.pid).children()
-            )
-            peak = max(int(kb) for text in texts for kb in re.findall(r"VmHWM:\s*(\d+)", text))
-        print(f"{name}: {dict(statuses)}, peak {peak / 1e3:.0f} MB", flush=True)
+            statuses, peak = asyncio.run(asyncio.wait_for(_at_once(server, request), 300))
+        print(f"{kind}: {dict(statuses)}, peak {peak:.0f} MB", flush=True)
+        failed |= 500 in statuses or peak > _CAP
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

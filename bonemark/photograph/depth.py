@@ -5,6 +5,7 @@ leave such a picture nearly black, so the depth is taken from the brightest samp
 """
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from PIL import ExifTags, Image, ImageFile, TiffImagePlugin
 from bonemark.errors import PhotographError
 from bonemark.photograph.formats import open_picture
 
+_STRIP_PIXELS = 1 << 20
 _OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
 
@@ -21,25 +23,42 @@ def _tiff_tag(image: Image.Image, tag: int) -> object:
     return image.tag_v2.get(tag) if isinstance(image, TiffImagePlugin.TiffImageFile) else None
 
 
+def _strips(image: Image.Image) -> Iterator[tuple[int, int, int, int]]:
+    """Copies of a whole stitched frame would take gigabytes."""
+    rows = 1 + _STRIP_PIXELS // image.width
+    for top in range(0, image.height, rows):
+        yield 0, top, image.width, min(top + rows, image.height)
+
+
+def _surplus_bits(brightest: int) -> int:
+    bits = max(8, brightest.bit_length())
+    return bits + bits % 2 - 8
+
+
 def _to_bytes(samples: NDArray[Any]) -> Image.Image:
+    """Overwrites `samples`."""
     if samples.dtype.kind == "f":
-        samples = np.nan_to_num(samples, posinf=0, neginf=0)
         if 0 < samples.max() < 2:  # fractions of white, which processing may overshoot
-            samples = samples * (255 / max(1.0, float(samples.max())))
-        samples = samples.round()
-    if samples.min() < 0:
-        samples = samples.astype(np.float64) - samples.min()
-    bits = max(8, int(samples.max()).bit_length())
+            samples *= 255 / max(1.0, float(samples.max()))
+        samples.round(out=samples)
+    if (darkest := samples.min()) < 0:
+        samples -= darkest
+        samples = samples.view(np.uint32) if samples.dtype.kind == "i" else samples
+    surplus = _surplus_bits(int(samples.max()))
     # A hot pixel or a burnt-in label must not turn a 12-bit picture black.
-    if bits > 14 and np.quantile(samples[::7, ::7], 0.98) < 4096:
-        bits, samples = 12, samples.clip(max=4095)
+    if surplus > 6 and np.quantile(samples[::7, ::7], 0.98) < 4096:
+        surplus, samples = 4, samples.clip(max=4095, out=samples)
     grey = np.empty(samples.shape, np.uint8)
-    np.floor_divide(samples, 2 ** (bits + bits % 2 - 8), out=grey, casting="unsafe")
+    np.floor_divide(samples, 2**surplus, out=grey, casting="unsafe")
     return Image.fromarray(grey)
 
 
 def _deep_grey(image: Image.Image) -> Image.Image:
-    grey = _to_bytes(np.asarray(image))
+    image.load()
+    samples = np.empty(image.size[::-1], np.asarray(image.crop((0, 0, 1, 1))).dtype)
+    for box in _strips(image):
+        samples[box[1] : box[3]] = np.nan_to_num(np.asarray(image.crop(box)), posinf=0, neginf=0)
+    grey = _to_bytes(samples)
     white_is_zero = _tiff_tag(image, ExifTags.Base.PhotometricInterpretation) == 0
     return grey.point(range(255, -1, -1)) if white_is_zero else grey
 
@@ -65,7 +84,8 @@ def _deep_colour(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
     in_planes = _tiff_tag(image, ExifTags.Base.PlanarConfiguration) == 2
     byte_order = raw_mode[-1] if ";16" in raw_mode else "L" if data.startswith(b"II") else "B"
     high = _unpack_as(image, byte_order)
-    if np.array(high.getextrema())[:3].max() >= 64:
+    brightest = np.array(high.getextrema())[:, 1]
+    if brightest[:3].max() >= 64:
         return image
     if raw_mode.startswith("LA") or (in_planes and byte_order == "N"):
         raise PhotographError(
@@ -74,12 +94,13 @@ def _deep_colour(image: ImageFile.ImageFile, data: bytes) -> Image.Image:
             "read. Save it as a 16-bit grey or RGB PNG, or as an uncompressed TIFF.",
         )
     low = _unpack_as(open_picture(data), _OTHER_BYTE_ORDER[byte_order])
-    samples = np.asarray(high, np.uint16) << 8 | np.asarray(low)
-    colour = _to_bytes(samples[..., :3])
-    if image.mode == "RGBA":
-        colour.putalpha(_to_bytes(samples[..., 3]))
-    colour.info = image.info
-    return colour
+    # Opacity has a depth of its own.
+    tops = [brightest[:3].max()] * 3 + list(brightest[3:])
+    surplus = np.array([_surplus_bits(int(top) << 8) for top in tops], np.uint8)
+    for box in _strips(high):
+        samples = np.asarray(high.crop(box), np.uint16) << 8 | np.asarray(low.crop(box))
+        high.paste(Image.fromarray((samples >> surplus).astype(np.uint8)), box)
+    return high
 
 
 def decode(image: ImageFile.ImageFile, data: bytes) -> Image.Image:

@@ -7,6 +7,7 @@ from PIL import ExifTags, Image, ImageFile, TiffImagePlugin, UnidentifiedImageEr
 from pillow_heif import register_heif_opener
 
 from bonemark.errors import PhotographError
+from bonemark.photograph import webp
 from bonemark.photograph.limits import MAX_PIXELS, check_length, check_size
 
 register_heif_opener(depth_images=False, aux_images=False, thumbnails=False)
@@ -106,7 +107,8 @@ def open_picture(data: bytes) -> ImageFile.ImageFile:
             "Save the photograph as JPEG, PNG, TIFF, BMP, WebP or HEIC.",
         )
     try:
-        image = Image.open(io.BytesIO(data), formats=[name])
+        file = io.BytesIO(data)
+        image = webp.Still(file) if name == "WEBP" else Image.open(file, formats=[name])
     except UnidentifiedImageError as error:
         raise PhotographError(
             "truncated",

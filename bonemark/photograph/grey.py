@@ -9,13 +9,15 @@ from PIL import ExifTags, Image, ImageFile, ImageStat
 
 from bonemark.budget import Budget
 from bonemark.errors import BonemarkError, PhotographError
+from bonemark.photograph import webp
 from bonemark.photograph.depth import decode
 from bonemark.photograph.formats import damaged, open_picture
 from bonemark.photograph.limits import MAX_PIXELS, check_size, too_many_pixels
 
 Size = tuple[int, int]  # height, width; with the long side horizontal
 
-_DECODING = Budget(MAX_PIXELS, free_below=13_000_000)
+_DECODING = Budget("pixels", MAX_PIXELS, free_below=13_000_000)
+_JPEG_PIECE = 1 << 22  # after each, the decoder waits for the interpreter
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -95,15 +97,19 @@ def _reporting_damage() -> Iterator[None]:
 @contextmanager
 def open_grey(data: bytes, least: Size | None, *, crop: bool = True) -> Iterator[Stored]:
     """A JPEG, which decodes faster at a fraction of its size, may shrink down to `least`."""
-    with _reporting_damage():
-        opened = open_picture(data)
-        width, height = opened.size
-        wanted = least and (least[::-1] if width >= height else least)
-        drafted = opened.draft("L", wanted)
-    # A progressive JPEG holds all its coefficients, whatever size comes out.
-    whole = "progressive" in opened.info
-    with _DECODING.reserve(width * height if whole else opened.width * opened.height):
+    if (canvas := webp.declared_pixels(data)) > MAX_PIXELS:
+        raise too_many_pixels()
+    with _DECODING.reserve(canvas):
         with _reporting_damage():
-            grey, orientation = _grey(opened, data, crop=crop)
-        extent = drafted[1][2:] if drafted else grey.size
-        yield Stored(grey, extent, orientation, width / extent[0] if drafted else 1)
+            opened = open_picture(data)
+            width, height = opened.size
+            wanted = least and (least[::-1] if width >= height else least)
+            if drafted := opened.draft("L", wanted):
+                opened.decodermaxblock = _JPEG_PIECE
+        # A progressive JPEG holds all its coefficients, whatever size comes out.
+        held = width * height if "progressive" in opened.info else opened.width * opened.height
+        with _DECODING.reserve(0 if canvas else held):
+            with _reporting_damage():
+                grey, orientation = _grey(opened, data, crop=crop)
+            extent = drafted[1][2:] if drafted else grey.size
+            yield Stored(grey, extent, orientation, width / extent[0] if drafted else 1)

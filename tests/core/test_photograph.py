@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 
 from bonemark import PhotographError
 from bonemark.photograph import to_pixels
+from bonemark.photograph.webp import declared_pixels
 from tests.support import encode, mark
 
 GREY = mark()
@@ -178,6 +179,23 @@ def test_refusals_name_the_cause(kind):
     with pytest.raises(PhotographError) as refusal:
         to_pixels(make())
     assert refusal.value.code == code
+
+
+@given(st.integers(1, 5000), st.integers(1, 9), st.sampled_from(["lossy", "lossless", "exif"]))
+def test_a_webps_size_is_known_before_it_is_opened(long, short, kind):
+    options = {"lossless": kind == "lossless", "exif": b"MM\0*" if kind == "exif" else b""}
+    for size in ((long, short), (short, long)):
+        assert declared_pixels(encode(Image.new("RGB", size), "WEBP", **options)) == long * short
+
+
+@pytest.mark.parametrize("scale", [16, 16.0, 1 / 255])
+def test_deep_pictures_of_several_strips_give_their_twins_pixels(scale):
+    twin = np.array(GREY.resize((2100, 1100)))
+    twin[0, :2] = 0, 255
+    deep = (twin.astype(int) * scale).astype("u2" if isinstance(scale, int) else "f4")
+    kinds = [deep, np.dstack([deep] * 3)] if isinstance(scale, int) else [deep]
+    for samples in kinds:
+        np.testing.assert_array_equal(to_pixels(tiff(samples)), to_pixels(tiff(twin)))
 
 
 @pytest.mark.filterwarnings("error")
