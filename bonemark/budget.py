@@ -1,36 +1,65 @@
-"""Bounds on the memory that large photographs take at once, over all threads."""
+"""Bounds on the memory that large photographs take at once, over all threads and workers.
 
-import threading
+A budget is a row of file locks, so a worker that dies gives its shares back.
+"""
+
+import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bonemark.errors import Busy
+
+# Names the folder of locks that a gateway's workers have in common.
+SHARED_FOLDER = "_BONEMARK_BUDGETS"
+_SHARES = 20
+_MOMENT = 0.05  # seconds
 
 # A gateway answers "busy" where a batch job waits its turn.
 may_wait = ContextVar("may_wait", default=True)
 
 
+@cache
+def _own_folder() -> TemporaryDirectory[str]:
+    return TemporaryDirectory()
+
+
+@dataclass(frozen=True)
 class Budget:
-    def __init__(self, total: int, free_below: int) -> None:
-        self._total, self._free_below, self._used = total, free_below, 0
-        self._changed = threading.Condition()
+    name: str
+    total: int
+    free_below: int
+    """Smaller amounts are bounded by the number of threads."""
 
     @contextmanager
     def reserve(self, amount: int) -> Iterator[None]:
-        """Small amounts are bounded by the number of threads; one above the total goes alone."""
-        if amount < self._free_below:
+        """An amount above the total goes alone."""
+        if amount < self.free_below:
             yield
             return
-        with self._changed:
-            while self._used and self._used + amount > self._total:
-                if not may_wait.get():
-                    raise Busy("Other very large photographs are being read. Try again shortly.")
-                self._changed.wait()
-            self._used += amount
-        try:
+        with ExitStack() as held:
+            self._take(min(_SHARES, -(-amount * _SHARES // self.total)), held)
             yield
-        finally:
-            with self._changed:
-                self._used -= amount
-                self._changed.notify_all()
+
+    def _take(self, count: int, held: ExitStack) -> None:
+        from filelock import FileLock, Timeout  # slow to import, and seldom needed
+
+        folder = Path(os.environ.get(SHARED_FOLDER) or _own_folder().name)
+        turn, *shares = (FileLock(folder / f"{self.name}-{n}") for n in range(1 + _SHARES))
+        # One collects at a time, or two could each hold a part for ever.
+        with suppress(Timeout), turn.acquire(-1 if may_wait.get() else 2 * _MOMENT):
+            while True:
+                for share in (share for share in shares if not share.is_locked):
+                    with suppress(Timeout):
+                        held.enter_context(share.acquire(blocking=False))
+                        if not (count := count - 1):
+                            return
+                if not may_wait.get():
+                    break
+                time.sleep(_MOMENT)
+        raise Busy("Other very large photographs are being read. Try again shortly.")

@@ -24,7 +24,9 @@ from bonemark.photograph import Pixels, Region, to_picture, to_pixels
 from bonemark.result import Failure, Result, failure_of, result
 
 
-class _Mark(NamedTuple):
+class Mark(NamedTuple):
+    """A photograph that has been read and not yet scored."""
+
     file: str | None
     sha256: str
     pixels: Pixels
@@ -80,9 +82,7 @@ class Classifier:
 
         `region` is `(x1, y1, x2, y2, width)`: the strip along one groove of a wider frame.
         """
-        with files.holding(source) as data:
-            mark = self._mark(source, data, None if region is None else Region.of(region))
-        return self._score([mark])[0]
+        return self.score([self.read(source, None if region is None else Region.of(region))])[0]
 
     def classify_many(self, sources: Source | Iterable[Source]) -> list[Result | Failure]:
         """Classify files and folders, in order. An unusable file gives a `Failure` in its place."""
@@ -100,33 +100,19 @@ class Classifier:
         strip = None if region is None else Region.of(region)
         with files.holding(source) as data:
             mark, (picture, _) = self._mark(source, data, strip), to_picture(data, 1024, strip)
-        return self._explainer.explain(self._score([mark])[0], mark.pixels, picture)
+        return self._explainer.explain(self.score([mark])[0], mark.pixels, picture)
 
     def assemblage(self, results: Iterable[Result | Failure]) -> Assemblage:
         """The class proportions behind this model's results, corrected for its confusion."""
         return estimate(self.card, count_labels(results))
 
-    @cached_property
-    def _explainer(self) -> Explainer:
-        return Explainer(self._bundle)
+    def read(self, source: Source, region: Region | None = None) -> Mark:
+        """The first half of `classify`."""
+        with files.holding(source) as data:
+            return self._mark(source, data, region)
 
-    def _mark(self, source: Source, data: bytes, region: Region | None = None) -> _Mark:
-        sha256 = hashlib.sha256(data).hexdigest()
-        try:
-            pixels = to_pixels(data, self.card.input_size, region)
-        except PhotographError as error:
-            error.sha256 = sha256
-            raise
-        return _Mark(files.name_of(source), sha256, pixels, region)
-
-    def _try_read(self, source: Source) -> _Mark | Failure:
-        try:
-            with files.holding(source) as data:
-                return self._mark(source, data)
-        except PhotographError as error:
-            return failure_of(files.name_of(source), error)
-
-    def _score(self, marks: list[_Mark]) -> list[Result]:
+    def score(self, marks: list[Mark]) -> list[Result]:
+        """The second half of `classify`, which is cheaper for several marks at once."""
         if not marks:
             return []
         outputs = self._network.run(np.stack([mark.pixels for mark in marks]))
@@ -137,6 +123,25 @@ class Classifier:
                 scored["region"] = list(mark.region)
         return results
 
-    def _score_readable(self, batch: list[_Mark | Failure]) -> list[Result | Failure]:
-        scored = iter(self._score([entry for entry in batch if isinstance(entry, _Mark)]))
-        return [next(scored) if isinstance(entry, _Mark) else entry for entry in batch]
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._bundle)
+
+    def _mark(self, source: Source, data: bytes, region: Region | None = None) -> Mark:
+        sha256 = hashlib.sha256(data).hexdigest()
+        try:
+            pixels = to_pixels(data, self.card.input_size, region)
+        except PhotographError as error:
+            error.sha256 = sha256
+            raise
+        return Mark(files.name_of(source), sha256, pixels, region)
+
+    def _try_read(self, source: Source) -> Mark | Failure:
+        try:
+            return self.read(source)
+        except PhotographError as error:
+            return failure_of(files.name_of(source), error)
+
+    def _score_readable(self, batch: list[Mark | Failure]) -> list[Result | Failure]:
+        scored = iter(self.score([entry for entry in batch if isinstance(entry, Mark)]))
+        return [next(scored) if isinstance(entry, Mark) else entry for entry in batch]

@@ -22,7 +22,7 @@ class BinaryFile(Protocol):
 
 Source = str | os.PathLike[str] | bytes | BinaryFile
 
-_HELD = Budget(400_000_000, free_below=40_000_000)
+_HELD = Budget("bytes", 400_000_000, free_below=40_000_000)
 
 # A file with one of these endings is meant as a photograph: if it is unusable, the user is told.
 PHOTOGRAPH_SUFFIX = re.compile(

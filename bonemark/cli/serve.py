@@ -18,7 +18,7 @@ def serve(
         str | None, Option(help="Needed beyond loopback. Prefer the variable.")
     ] = None,
     no_api_key: Annotated[bool | None, Option("--no-api-key", help="Waive that need.")] = None,
-    workers: Annotated[int | None, Option(help="Processes. Default: one for four cores.")] = None,
+    workers: Annotated[int | None, Option(help="Processes. Default: one a core, up to 8.")] = None,
     max_upload_mb: Annotated[int | None, Option(help="Largest request body. Default: 750")] = None,
     max_files: Annotated[int | None, Option(help="Most files in a batch. Default: 1000")] = None,
     max_requests: Annotated[int | None, Option(help="Uploads a worker holds. Default: 128")] = None,

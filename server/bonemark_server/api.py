@@ -22,11 +22,6 @@ _MOST_MARKS = 10**9
 
 
 def install(app: FastAPI, classifier: Classifier, work: Work, settings: Settings) -> None:
-    def classify_one(upload: Upload, region: Region | None) -> Result:
-        result = classifier.classify(upload, region)
-        result["file"] = upload.name
-        return result
-
     def classify_all(uploads: list[Upload]) -> list[Result | Failure]:
         rows = classifier.classify_many(uploads)
         for row, upload in zip(rows, uploads, strict=True):
@@ -47,7 +42,7 @@ def install(app: FastAPI, classifier: Classifier, work: Work, settings: Settings
     @takes_one("/v1/classify", response_model=Result)
     async def classify(request: Request) -> Response:
         """Classify one photograph, sent as the form field `file` or as the raw body."""
-        result = await work.one(request, classify_one)
+        result = await work.classify(request)
         count_marks([result])
         return JSONResponse(result)
 

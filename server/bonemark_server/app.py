@@ -23,7 +23,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(Access, settings=settings)
     app.add_middleware(observe.Observe)
     refusals.install(app)
-    work = Work(settings)
+    work = Work(classifier, settings)
     api.install(app, classifier, work, settings)
     workbench.install(app, classifier.card, work, settings)
 

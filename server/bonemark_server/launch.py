@@ -1,5 +1,6 @@
 """Check the settings and the model, then start and supervise the workers."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,7 +15,7 @@ from pydantic import ValidationError
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from bonemark import Classifier
+from bonemark import Classifier, budget
 from bonemark.errors import BonemarkError
 from bonemark.home import load_model
 from bonemark.progress import say
@@ -64,7 +65,9 @@ def worker_app() -> ASGIApp:
 
     warnings.filterwarnings("ignore", module="PIL")  # a file's answer says what is wrong with it
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    return create_app()
+    app = create_app()
+    gc.freeze()  # collections need not go through the libraries again
+    return app
 
 
 def run(options: Mapping[str, object]) -> None:
@@ -79,12 +82,13 @@ def run(options: Mapping[str, object]) -> None:
         log_config=logs.CONFIG,
         access_log=False,
         proxy_headers=False,
+        http="bonemark_server.connections:Connection",
         ws="none",
         timeout_graceful_shutdown=60,
         timeout_worker_healthcheck=30,
     )
-    with _listen(settings) as listener, tempfile.TemporaryDirectory() as counters:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters
+    with _listen(settings) as listener, tempfile.TemporaryDirectory() as common:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = os.environ[budget.SHARED_FOLDER] = common
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         say(f"Model {card.name} {card.version}. Open http://{host}:{settings.port} in a browser.")
         Multiprocess(config, sockets=[listener]).run()

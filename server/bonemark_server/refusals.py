@@ -49,6 +49,8 @@ def _refusal(error: Exception) -> Refusal:
             return error
         case Busy() | TritonUnavailable() | ModelMismatch():
             return Refusal(503, _UNAVAILABLE[type(error)], str(error))
+        case MemoryError():
+            return Refusal(503, "busy", "The gateway is short of memory. Try again shortly.")
         case HTTPException():
             message = f"{error.detail}. See /docs for what the gateway offers."
             return Refusal(error.status_code, HTTPStatus(error.status_code).name.lower(), message)
@@ -69,5 +71,5 @@ async def _respond(_: Request, error: Exception) -> JSONResponse:
 
 def install(app: FastAPI) -> None:
     expected = Refusal, HTTPException, RequestValidationError, ClientDisconnect, *_UNAVAILABLE
-    for kind in (*expected, Exception):
+    for kind in (*expected, MemoryError, Exception):
         app.add_exception_handler(kind, _respond)

@@ -32,8 +32,8 @@ class Settings(BaseSettings):
     api_key: str | None = Field(None, repr=False)
     no_api_key: bool = False
     """Allows listening beyond loopback without a key."""
-    workers: int = Field(-(-CORES // 4), ge=1, le=256)
-    """Processes. One interpreter keeps about four cores busy."""
+    workers: int = Field(min(CORES, 8), ge=1, le=256)
+    """Processes. Threads that share one lose a fifth of their time waiting for its interpreter."""
     max_upload_mb: int = Field(MAX_BYTES // 10**6, ge=1)
     """The largest request body."""
     max_files: int = Field(1000, ge=1)
@@ -45,7 +45,7 @@ class Settings(BaseSettings):
 
     @property
     def threads(self) -> int:
-        # A thread often waits for the interpreter, and with Triton mostly for the network.
+        # Spare ones pass a slow photograph, or wait for Triton.
         return -(-CORES // self.workers) * (4 if self.triton else 2)
 
     @property

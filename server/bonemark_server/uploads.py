@@ -17,7 +17,7 @@ from bonemark_server.refusals import Refusal
 from bonemark_server.settings import Settings
 
 _IN_MEMORY = 1 << 20  # a larger body waits in an unnamed temporary file
-_SPOOLED_UPLOADS = 3  # of the largest size, in all
+_SPOOLED_UPLOADS = 3  # of the largest size, over all workers; but each has room for one
 _SLOWEST = 2000  # bytes a second
 
 
@@ -35,7 +35,10 @@ class Upload:
         self.name, self._spool, self._start, self._length = name, spool, spool.file.tell(), 0
 
     def append(self, chunk: bytes | bytearray) -> None:
-        self._length += self._spool.file.write(chunk)
+        try:
+            self._length += self._spool.file.write(chunk)
+        except OSError as error:
+            raise Busy(f"The gateway has no room for the upload ({error.strerror}).") from error
 
     def seekable(self) -> bool:
         return True
@@ -88,6 +91,7 @@ class Intake:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._largest = settings, settings.max_upload_mb * 10**6
+        self._room = max(1, _SPOOLED_UPLOADS / settings.workers) * self._largest
         self._requests = self._bytes = 0
 
     def _grow(self, spool: Spool, length: int) -> None:
@@ -99,7 +103,7 @@ class Intake:
                 "Send fewer files at a time, or crop the photograph to the mark.",
             )
         more = max(0, length - spool.length)
-        if length > _IN_MEMORY and more and self._bytes + more > _SPOOLED_UPLOADS * self._largest:
+        if length > _IN_MEMORY and more and self._bytes + more > self._room:
             raise Busy("Other large uploads are under way. Try again shortly.")
         self._bytes, spool.length = self._bytes + more, spool.length + more
 

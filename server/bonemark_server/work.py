@@ -8,47 +8,70 @@ from typing import TypeVar
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from bonemark import budget
-from bonemark.errors import PhotographError
+from bonemark import Classifier, Result, budget
+from bonemark.errors import BonemarkError, PhotographError
 from bonemark.photograph import Region
 from bonemark_server.refusals import Refusal
+from bonemark_server.scoring import Scoring
 from bonemark_server.settings import Settings
 from bonemark_server.uploads import Intake, Upload
 
 T = TypeVar("T")
 
-_LOOK_EVERY = 0.25  # seconds, at whether a waiting client is still there
+_WATCH_AFTER = 0.25  # seconds; most are answered before watching their client would pay
+
+
+async def _outcome(request: Request, job: Future[T]) -> T:
+    """The job's result. One that has not started is dropped if its client goes away."""
+    watchers: list[asyncio.Future[object]] = []
+
+    def watch() -> None:
+        watchers.append(asyncio.ensure_future(request.receive()))  # only a disconnect is left
+        watchers[0].add_done_callback(lambda _: job.cancel())
+
+    timer = asyncio.get_running_loop().call_later(_WATCH_AFTER, watch)
+    try:
+        return await asyncio.wrap_future(job)
+    except asyncio.CancelledError:
+        if watchers and watchers[0].done():
+            raise ClientDisconnect from None
+        raise
+    except (BonemarkError, MemoryError) as error:
+        # Its frames hold the decoded picture, in a cycle that would wait for a collection.
+        error.__traceback__ = error.__cause__ = error.__context__ = None
+        raise
+    finally:
+        timer.cancel()
 
 
 class Work:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, classifier: Classifier, settings: Settings) -> None:
         self._intake = Intake(settings)
-        self._quick = ThreadPoolExecutor(settings.threads, "photo", budget.may_wait.set, (False,))
+        self._scoring = Scoring(classifier, settings.threads)
+        self._quick = ThreadPoolExecutor(settings.threads, "view", budget.may_wait.set, (False,))
         # These use every core themselves. Kept apart, they never hold up a lone photograph.
         self._long = ThreadPoolExecutor(2, "batch")
 
-    async def _outcome(self, request: Request, job: Future[T]) -> T:
-        waiting = asyncio.wrap_future(job)
-        try:
-            while not (await asyncio.wait([waiting], timeout=_LOOK_EVERY))[0]:
-                if await request.is_disconnected() and job.cancel():
-                    raise ClientDisconnect
-            return waiting.result()
-        finally:
-            del job, waiting  # an error's traceback would hold its decoded picture in a cycle
-
-    async def one(
-        self, request: Request, job: Callable[[Upload, Region | None], T], *, long: bool = False
+    async def _one(
+        self, request: Request, submit: Callable[[Upload, Region | None], Future[T]]
     ) -> T:
         async with self._intake.receive(request) as (upload,):
             try:
                 given = request.query_params.get("region")
                 region = None if given is None else Region.of(given)
-                pool = self._long if long else self._quick
-                return await self._outcome(request, pool.submit(job, upload, region))
+                return await _outcome(request, submit(upload, region))
             except PhotographError as error:
                 raise Refusal.of_photograph(error, upload.name) from None
 
+    async def classify(self, request: Request) -> Result:
+        return await self._one(request, self._scoring.submit)
+
+    async def one(
+        self, request: Request, job: Callable[[Upload, Region | None], T], *, long: bool = False
+    ) -> T:
+        pool = self._long if long else self._quick
+        return await self._one(request, lambda upload, region: pool.submit(job, upload, region))
+
     async def many(self, request: Request, job: Callable[[list[Upload]], T], most: int) -> T:
         async with self._intake.receive(request, most) as uploads:
-            return await self._outcome(request, self._long.submit(job, uploads))
+            return await _outcome(request, self._long.submit(job, uploads))

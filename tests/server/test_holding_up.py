@@ -4,9 +4,12 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 
 import numpy as np
 import psutil
@@ -60,13 +63,61 @@ def test_a_full_gateway_says_so_and_a_vanished_client_frees_its_place():
         wait_until(lambda: classify(client).is_success)
 
 
-def test_a_stalled_client_loses_its_place():
-    with gateway("--upload-timeout", 0.5) as client, half_an_upload(client) as connection:
+@pytest.fixture(scope="module")
+def impatient():
+    with gateway("--upload-timeout", 1) as client:
+        yield client
+
+
+def test_a_stalled_client_loses_its_place(impatient):
+    with half_an_upload(impatient) as connection:
         assert connection.recv(99).startswith(b"HTTP/1.1 408")
 
 
+@pytest.mark.parametrize("opening", [b"", b"POST /v1/classify HTTP/1.1\r\nHost: local"])
+def test_a_client_that_never_finishes_its_headers_is_dropped(impatient, opening):
+    with socket.create_connection(("127.0.0.1", impatient.base_url.port), 60) as connection:
+        connection.sendall(opening)
+        assert connection.recv(99) == b""
+
+
+def test_endless_headers_are_cut_off(client):
+    with socket.create_connection(("127.0.0.1", client.base_url.port), 10) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nX-Long: ")
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"x" * 50_000_000)
+
+
+def test_a_slow_but_steady_upload_keeps_its_connection(impatient):
+    def pieces():
+        for start in range(0, len(PNG), len(PNG) // 12):
+            yield PNG[start : start + len(PNG) // 12]
+            time.sleep(0.2)
+
+    assert impatient.post("/v1/classify", content=pieces()).json()["label"] == "cut"
+
+
+def test_workers_share_one_budget_and_a_dead_one_gives_its_part_back(tmp_path, monkeypatch):
+    monkeypatch.setenv(budget.SHARED_FOLDER, str(tmp_path))
+    room = budget.Budget("test", 100, free_below=10)
+    code = f"from bonemark.budget import Budget\nwith {room!r}.reserve(60): input('held')"
+
+    def use(amount):
+        budget.may_wait.set(False)
+        with room.reserve(amount):
+            return amount
+
+    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1) as other:
+        assert other.stdout.read(4) == b"held"
+        assert copy_context().run(use, 40) == 40
+        with pytest.raises(Busy):
+            copy_context().run(use, 41)
+        other.kill()
+    assert copy_context().run(use, 100) == 100
+
+
 def test_the_budget_refuses_or_waits_but_lets_small_work_through():
-    room = budget.Budget(100, free_below=10)
+    room = budget.Budget("test", 100, free_below=10)
 
     def use(amount, may_wait):
         budget.may_wait.set(may_wait)

@@ -1,0 +1,66 @@
+"""Threads that read lone photographs, and score together those that are waiting anyway."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from bonemark import Classifier, Result, budget
+from bonemark.classifier import Mark
+from bonemark.photograph import Region
+from bonemark_server.uploads import Upload
+
+_BATCH = 8
+
+
+class Scoring:
+    """Nothing waits for a batch to fill: a thread with nothing to read scores what is there."""
+
+    def __init__(self, classifier: Classifier, threads: int) -> None:
+        self._classifier, self._changed = classifier, threading.Condition()
+        self._unread: deque[tuple[Future[Result], Upload, Region | None]] = deque()
+        self._unscored: list[tuple[Future[Result], Mark]] = []
+        for _ in range(threads):
+            threading.Thread(target=self._serve, name="scoring", daemon=True).start()
+
+    def submit(self, upload: Upload, region: Region | None) -> Future[Result]:
+        answer: Future[Result] = Future()
+        with self._changed:
+            self._unread.append((answer, upload, region))
+            self._changed.notify()
+        return answer
+
+    def _serve(self) -> None:
+        budget.may_wait.set(False)
+        while True:
+            self._next_step()()
+
+    def _next_step(self) -> Callable[[], None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._unread or self._unscored)
+            if self._unread and len(self._unscored) < _BATCH:
+                return partial(self._read, *self._unread.popleft())
+            batch, self._unscored = self._unscored, []
+            return partial(self._score, batch)
+
+    def _read(self, answer: Future[Result], upload: Upload, region: Region | None) -> None:
+        if not answer.set_running_or_notify_cancel():
+            return
+        try:
+            mark = self._classifier.read(upload, region)._replace(file=upload.name)
+        except Exception as error:
+            answer.set_exception(error)
+        else:
+            with self._changed:
+                self._unscored.append((answer, mark))
+
+    def _score(self, batch: list[tuple[Future[Result], Mark]]) -> None:
+        try:
+            results = self._classifier.score([mark for _, mark in batch])
+        except Exception as error:
+            for answer, _ in batch:
+                answer.set_exception(error)
+        else:
+            for (answer, _), result in zip(batch, results, strict=True):
+                answer.set_result(result)
