@@ -4,6 +4,8 @@ from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, computed_field
 
+from bonemark.photograph import Pixels, Region, to_pixels
+
 FORMAT_VERSION: Final = 1
 
 Interval = tuple[float, float]
@@ -77,6 +79,10 @@ class Card(_Section):
     scores: Scores | None
     notes: list[str]
     provenance: Provenance
+
+    def pixels(self, data: bytes, region: Region | None = None) -> Pixels:
+        """A photograph as this model saw its training marks."""
+        return to_pixels(data, self.input_size, region, self.preprocessing_version)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

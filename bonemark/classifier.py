@@ -20,7 +20,7 @@ from bonemark.files import Source
 from bonemark.home import load_model
 from bonemark.network import InProcess, Network
 from bonemark.parallel import batched, ordered_map
-from bonemark.photograph import Pixels, Region, to_picture, to_pixels
+from bonemark.photograph import Pixels, Region, to_picture
 from bonemark.result import Failure, Result, failure_of, result
 
 
@@ -130,7 +130,7 @@ class Classifier:
     def _mark(self, source: Source, data: bytes, region: Region | None = None) -> Mark:
         sha256 = hashlib.sha256(data).hexdigest()
         try:
-            pixels = to_pixels(data, self.card.input_size, region)
+            pixels = self.card.pixels(data, region)
         except PhotographError as error:
             error.sha256 = sha256
             raise

@@ -8,7 +8,7 @@ import typer
 from bonemark.bundle import Bundle
 from bonemark.cli.options import AddSimulated, Data, RunOut, Seed, SkipUnreadable
 from bonemark.extras import needs_extra
-from bonemark.photograph import DEFAULT_SIZE
+from bonemark.photograph import DEFAULT_SIZE, PREPROCESSING_VERSION
 from bonemark.progress import printable, say
 
 
@@ -36,6 +36,7 @@ def evaluate(
     marks = dataset.load(
         sources.with_simulated(sources.list_data(data, seed), 0 if bundle else add_simulated, seed),
         bundle.card.input_size if bundle else DEFAULT_SIZE,
+        bundle.card.preprocessing_version if bundle else PREPROCESSING_VERSION,
         skip_unreadable=skip_unreadable,
         least_classes=1 if bundle else 2,
     )

@@ -50,11 +50,12 @@ def reproduce(
         from bonemark_train.reproduce.experiment import load_experiment
         from bonemark_train.reproduce.study import Study
         from bonemark_train.run_folder import RunFolder
+        from bonemark_train.store import PREPROCESSING
 
     folder = RunFolder(out, "reproduce")
     settings = load_experiment(paper, quick=quick, file=experiment, settings=changes or ())
     listing = sources.list_data(data, seed)
-    marks = dataset.load(listing, settings.size, skip_unreadable=skip_unreadable)
+    marks = dataset.load(listing, settings.size, PREPROCESSING, skip_unreadable=skip_unreadable)
     study = Study(marks, settings, seed, folder.store)
     say(f"{marks.summary}\n{plan.plan(study)}")
     if not plan_only:
@@ -84,10 +85,12 @@ def generate(
         from bonemark_train.generative.forge import Forge, minorities
         from bonemark_train.reproduce.experiment import load_experiment
         from bonemark_train.run_folder import RunFolder
+        from bonemark_train.store import PREPROCESSING
 
     folder = RunFolder(out, "generate")
     settings = load_experiment("2021", quick=quick, file=experiment, settings=changes or ())
-    marks = dataset.load(sources.list_data(data, seed), skip_unreadable=skip_unreadable)
+    listing = sources.list_data(data, seed)
+    marks = dataset.load(listing, preprocessing=PREPROCESSING, skip_unreadable=skip_unreadable)
     if unknown := set(label or ()) - set(marks.classes):
         raise DataError(f"{data} has no class {unknown.pop()}, only {', '.join(marks.classes)}.")
     folder.describe(seed=seed, data_sha256=marks.sha256, settings=settings.model_dump())

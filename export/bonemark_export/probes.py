@@ -10,7 +10,7 @@ from bonemark.bundle import Bundle
 from bonemark.classifier import expand
 from bonemark.errors import ExportError, PhotographError
 from bonemark.parallel import ordered_map
-from bonemark.photograph import Pixels, to_pixels
+from bonemark.photograph import Pixels
 from bonemark.references import References
 
 _LEAST, _MOST = 8, 1000
@@ -31,7 +31,7 @@ def samples(bundle: Bundle, given: Sequence[Path] = ()) -> Pixels:
 
     def read(source: files.Source) -> Pixels:
         try:
-            return to_pixels(files.read(source), bundle.card.input_size)
+            return bundle.card.pixels(files.read(source))
         except PhotographError as error:
             raise ExportError(f"{files.name_of(source)}: {error}") from error
 

@@ -117,6 +117,12 @@ def edit_card(folder, **changes):
     return folder
 
 
+def test_a_bundle_of_preprocessing_version_1_keeps_its_pixels(copy):
+    card = Bundle.load(edit_card(copy, preprocessing_version=1)).card
+    pixels = np.stack([card.pixels(sample.read_bytes()) for sample in SAMPLES])
+    assert hashlib.sha256(pixels).hexdigest().startswith("98db7ad1846f91b325fab3bb188c8927")
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -124,6 +130,7 @@ def edit_card(folder, **changes):
         (lambda folder: (folder / "card.json").write_text("[]"), "not a valid card"),
         (lambda folder: (folder / "model.onnx").write_bytes(b"x"), "damaged"),
         (lambda folder: edit_card(folder, format_version=99), "newer Bonemark"),
+        (lambda folder: edit_card(folder, preprocessing_version=99), "newer Bonemark"),
         (lambda folder: edit_card(folder, classes=["a", "b"]), "disagrees"),
     ],
 )

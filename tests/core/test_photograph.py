@@ -132,6 +132,16 @@ def test_a_white_label_does_not_darken_12_bit_data():
     np.testing.assert_array_equal(to_pixels(tiff(deep)), to_pixels(tiff(twin)))
 
 
+@given(st.integers(32, 6000), st.integers(32, 200), st.booleans())
+def test_the_preprocessing_versions_differ_only_in_rounding(long, short, tall):
+    noise = np.random.default_rng(long).integers(-20, 20, (short, long))
+    grey = (np.asarray(GREY.resize((long, short))) + noise).clip(0, 255).astype(np.uint8)
+    data = encode(Image.fromarray(grey.T if tall else grey), "BMP")
+    gap = np.abs(to_pixels(data, version=1).astype(int) - to_pixels(data, version=2))
+    assert gap.max() <= 2
+    assert gap.mean() < 0.05
+
+
 def test_resizing_is_antialiased():
     stripes = Image.fromarray(np.tile(np.uint8([0, 255]), (200, 333)))
     assert np.ptp(to_pixels(encode(stripes))[:, 2:-2]) < 4

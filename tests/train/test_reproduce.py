@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from bonemark import BonemarkError, Classifier
 from bonemark_train import cells
+from bonemark_train.data import dataset, sources
 from bonemark_train.data.dataset import load
 from bonemark_train.data.sources import list_data
 from bonemark_train.generative import duel, gan, srgan
@@ -172,6 +173,9 @@ def test_generate_writes_a_folder(marks, tmp_path):
     ]
     assert run("generate", marks, *options, cwd=tmp_path).returncode == 0
     assert len(list((tmp_path / "generated/cut").glob("*.png"))) == 3
+    # Or the work in users' run folders would no longer be found.
+    stored = dataset.load(sources.list_data(str(marks)), preprocessing=1).sha256
+    assert stored in (tmp_path / "generated/run.json").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import numpy as np
 
 from bonemark.bundle import Bundle
 from bonemark.card import Card, Provenance, Scores, Thresholds
-from bonemark.photograph import PREPROCESSING_VERSION
 from bonemark.references import References
 from bonemark_export.from_keras import to_onnx
 from bonemark_train.data.dataset import Dataset
@@ -57,7 +56,7 @@ def bundle(
         classes=data.classes,
         untested_classes=untested,
         input_size=data.size,
-        preprocessing_version=PREPROCESSING_VERSION,
+        preprocessing_version=data.preprocessing,
         thresholds=thresholds,
         scores=scores,
         notes=[

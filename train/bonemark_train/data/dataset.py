@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bonemark import files
 from bonemark.errors import DataError, PhotographError
 from bonemark.parallel import ordered_map
-from bonemark.photograph import DEFAULT_SIZE, Pixels, Size, to_pixels
+from bonemark.photograph import DEFAULT_SIZE, PREPROCESSING_VERSION, Pixels, Size, to_pixels
 from bonemark.progress import say, track
 from bonemark_train.data.listing import Entry, Listing
 from bonemark_train.data.simulated import PAPER_COUNTS
@@ -35,6 +35,8 @@ class Dataset:
     """Positions in `classes`."""
     groups: Indices
     """Photographs of one specimen share a number, and no split parts them."""
+    preprocessing: int
+    """The version that gave `pixels`."""
 
     @cached_property
     def real(self) -> NDArray[np.bool_]:
@@ -85,7 +87,8 @@ class Dataset:
         return replace(self, entries=[self.entries[row] for row in rows], **arrays)
 
     def reread(self, rows: Indices, size: Size) -> Iterator[Pixels]:
-        return ordered_map(lambda row: to_pixels(entry_bytes(self.entries[row]), size), rows)
+        read = partial(to_pixels, size=size, version=self.preprocessing)
+        return ordered_map(lambda row: read(entry_bytes(self.entries[row])), rows)
 
     def describe(self, row: int) -> tuple[str, str, str]:
         """A picture's path, specimen and label, for tables."""
@@ -101,10 +104,10 @@ def entry_bytes(entry: Entry) -> bytes:
     return files.read(entry.source) if isinstance(entry.source, Path) else entry.source()
 
 
-def _read(entry: Entry, size: Size) -> tuple[Pixels, str] | PhotographError:
+def _read(entry: Entry, size: Size, version: int) -> tuple[Pixels, str] | PhotographError:
     try:
         content = entry_bytes(entry)
-        return to_pixels(content, size), hashlib.sha256(content).hexdigest()
+        return to_pixels(content, size, None, version), hashlib.sha256(content).hexdigest()
     except PhotographError as error:
         return error
 
@@ -118,12 +121,13 @@ def _class_order(label: str) -> tuple[int, str]:
 def load(
     listing: Listing,
     size: Size = DEFAULT_SIZE,
+    preprocessing: int = PREPROCESSING_VERSION,
     *,
     skip_unreadable: bool = False,
     least_classes: int = 2,
 ) -> Dataset:
     """Read every picture, and name all that are unusable before any work is spent."""
-    reading = ordered_map(partial(_read, size=size), listing.entries)
+    reading = ordered_map(partial(_read, size=size, version=preprocessing), listing.entries)
     entries, pictures, problems = [], [], []
     outcomes = track(reading, "Reading", len(listing.entries), "pictures")
     for outcome, entry in zip(outcomes, listing.entries, strict=True):
@@ -147,4 +151,14 @@ def load(
     pixels, hashes = map(np.stack, zip(*pictures, strict=True))
     labels = np.array([classes.index(entry.label) for entry in entries], dtype=np.int64)
     groups = specimen_groups(entries, pixels)
-    return Dataset(listing.name, listing.credit, classes, entries, pixels, hashes, labels, groups)
+    return Dataset(
+        listing.name,
+        listing.credit,
+        classes,
+        entries,
+        pixels,
+        hashes,
+        labels,
+        groups,
+        preprocessing,
+    )

@@ -61,7 +61,7 @@ def under_each(data: Dataset) -> dict[str, Pixels]:
     def variants(row: int) -> list[Pixels]:
         grey, _ = to_picture(entry_bytes(data.entries[row]), _LONGEST)
         changed = [change(grey) for change in _CONDITIONS.values()] + [_toned(grey, gains[row])]
-        return [grey_to_pixels(picture, data.size) for picture in changed]
+        return [grey_to_pixels(picture, data.size, data.preprocessing) for picture in changed]
 
     made = track(ordered_map(variants, data.rows), "Changing conditions", len(gains), "pictures")
     names = [*_CONDITIONS, "classes' brightness swapped"]

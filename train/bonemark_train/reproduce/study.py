@@ -1,7 +1,7 @@
 """An experiment on one set: its split, its generated marks and the outcome of each cell."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import softmax
@@ -61,7 +61,8 @@ class Study:
 
         def generate() -> Arrays:
             large = self.forge.pictures(label, self.experiment.generated, 256)
-            pixels = np.stack([to_pixels(encode(picture), self.data.size) for picture in large])
+            read = partial(to_pixels, size=self.data.size, version=self.data.preprocessing)
+            pixels = np.stack([read(encode(picture)) for picture in large])
             return {"pixels": pixels, "sample": next(self.forge.pictures(label, 1, 1024))}
 
         return self.generated_slot(label).get(generate)
