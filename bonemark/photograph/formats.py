@@ -25,7 +25,7 @@ _READABLE = {
     "WEBP": rb"RIFF.{4}WEBP",
     "GIF": rb"GIF8[79]a",
     "AVIF": rb".{4}ftypavi[fs]",
-    "HEIF": rb".{4}ftyp(he[iv]|m[is]f1)",
+    "HEIF": rb".{4}ftyp(?:he[iv]|m[is]f1)",
 }
 PHOTOGRAPH_HEADER = re.compile(b"^(" + b"|".join(_READABLE.values()) + b")", re.S)
 _PROPRIETARY = {
@@ -38,14 +38,17 @@ _PROPRIETARY = {
     "a camera's raw file": rb"II\*\0.{4}CR|.{4}ftypcrx|IIR[OS]|IIU\0|FUJIFILM",
     "a Zeiss ZVI or Olympus OIB file, or an Office document": rb"\xd0\xcf\x11\xe0",
 }
+_KINDS, _STARTS = zip(*(_PROPRIETARY | _READABLE).items(), strict=True)
+_ANY_KIND = re.compile(b"|".join(b"(%s)" % start for start in _STARTS), re.S)
 # A page with at most this share of the largest page's area is a thumbnail or a pyramid level.
 _PREVIEW_SHARE = 0.3
 _MAX_PAGES = 32
 
 
-def _recognise(data: bytes, signatures: dict[str, bytes]) -> str | None:
-    header = data[:HEADER_LENGTH]
-    return next((name for name, start in signatures.items() if re.match(start, header, re.S)), None)
+def _recognise(data: bytes) -> str | None:
+    """The proprietary kinds come first, since some of them start as a TIFF does."""
+    match = _ANY_KIND.match(data)
+    return _KINDS[match.lastindex - 1] if match and match.lastindex else None
 
 
 def damaged() -> PhotographError:
@@ -97,15 +100,15 @@ def _several_pages() -> PhotographError:
 def open_picture(data: bytes) -> ImageFile.ImageFile:
     """The file's picture, within the limits and not yet decoded."""
     check_length(len(data))
-    if kind := _recognise(data, _PROPRIETARY):
-        raise _proprietary(kind)
-    name = _recognise(data, _READABLE)
+    name = _recognise(data)
     if name is None:
         raise PhotographError(
             "not_an_image",
             "The file is not an image that Bonemark reads. "
             "Save the photograph as JPEG, PNG, TIFF, BMP, WebP or HEIC.",
         )
+    if name in _PROPRIETARY:
+        raise _proprietary(name)
     try:
         file = io.BytesIO(data)
         image = webp.Still(file) if name == "WEBP" else Image.open(file, formats=[name])

@@ -1,8 +1,8 @@
 """Who may call: holders of the key if there is one, and never another website."""
 
 import hmac
+from functools import lru_cache
 
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bonemark_server.refusals import Refusal
@@ -12,30 +12,36 @@ from bonemark_server.settings import Settings, is_loopback
 _KEYED = ("/v1/", "/workbench/", "/metrics")
 
 
+@lru_cache(16)
+def _names_loopback(host: bytes) -> bool:
+    name = host.decode("latin-1")
+    return is_loopback(name) or is_loopback(name.rpartition(":")[0])
+
+
 class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._key = app, (settings.api_key or "").encode()
         self._by_loopback_name = settings.local and not (self._key or settings.no_api_key)
 
     def _refusal(self, scope: Scope) -> Refusal | None:
-        headers, path = Headers(scope=scope), scope["path"].removeprefix(scope["root_path"])
+        headers, path = dict(scope["headers"]), scope["path"].removeprefix(scope["root_path"])
         if not path.startswith(_KEYED):
             return None
         if self._key:
-            given = headers.get("x-api-key") or headers.get("authorization", "").partition(" ")[2]
-            if hmac.compare_digest(given.encode("latin-1"), self._key):
+            given = (
+                headers.get(b"x-api-key") or headers.get(b"authorization", b"").partition(b" ")[2]
+            )
+            if hmac.compare_digest(given, self._key):
                 return None
             message = (
                 "That key is wrong." if given else "Send the key as `Authorization: Bearer KEY`."
             )
             return Refusal(401, "unauthorized", message)
-        host, origin = headers.get("host", "localhost"), headers.get("origin")
-        if origin is not None and origin.partition("://")[2] != host:
+        host, origin = headers.get(b"host", b"localhost"), headers.get(b"origin")
+        if origin is not None and origin.partition(b"://")[2] != host:
             return Refusal(403, "forbidden", "Another website may not call this gateway.")
         # A site can point its own name at 127.0.0.1, and so pass as the same origin.
-        if self._by_loopback_name and not (
-            is_loopback(host) or is_loopback(host.rpartition(":")[0])
-        ):
+        if self._by_loopback_name and not _names_loopback(host):
             message = "Call this gateway as localhost or 127.0.0.1, or give it an API key."
             return Refusal(403, "forbidden", message)
         return None

@@ -2,26 +2,25 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI
 from fastapi.responses import PlainTextResponse
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from bonemark import Classifier
 from bonemark_server import api, observe, refusals, spec, workbench
 from bonemark_server.access import Access
 from bonemark_server.settings import Settings
+from bonemark_server.shortcut import Shortcut
 from bonemark_server.work import Work
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or Settings()
     classifier = Classifier(settings.model, settings.triton, patience=0.1)
     # The docs page brings its own scripts: a field lab has no network.
     app = FastAPIOffline(
         title="Bonemark", version=version("bonemark"), description=spec.DESCRIPTION, redoc_url=None
     )
-    app.add_middleware(Access, settings=settings)
-    app.add_middleware(observe.Observe)
     refusals.install(app)
     work = Work(classifier, settings)
     api.install(app, classifier, work, settings)
@@ -45,4 +44,4 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     if settings.api_key:
         spec.declare_key(app)
-    return app
+    return observe.Observe(Access(Shortcut(app, "/v1/classify"), settings))

@@ -15,12 +15,15 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 # A thread writes them, and the oldest give way, so that a stuck reader never stops the gateway.
 _waiting: deque[dict[str, object]] = deque(maxlen=10_000)
+_LINES_A_WRITE = 16  # few enough that a pipe never mixes them with another worker's
 
 
 def _flush() -> None:
-    with suppress(IndexError, OSError):
-        while True:
-            os.write(2, f"{json.dumps(_waiting.popleft())}\n".encode())
+    with suppress(OSError):
+        while count := min(len(_waiting), _LINES_A_WRITE):
+            os.write(
+                2, "".join(f"{json.dumps(_waiting.popleft())}\n" for _ in range(count)).encode()
+            )
 
 
 @cache

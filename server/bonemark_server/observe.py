@@ -1,27 +1,28 @@
 """A request's id, its log line and the Prometheus metrics."""
 
 import os
+import random
 import re
 import time
 from collections.abc import Iterable
+from functools import cache
 
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bonemark import Failure, Result
 from bonemark_server import logs
 
-_REQUESTS = Counter("bonemark_requests", "Requests answered", ["route", "status"])
-_SECONDS = Histogram("bonemark_request_seconds", "From first byte to last", ["route"])
-_MARKS = Counter("bonemark_marks", "Photographs classified", ["label", "status"])
-_USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_REQUESTS = cache(Counter("bonemark_requests", "Requests answered", ["route", "status"]).labels)
+_SECONDS = cache(Histogram("bonemark_request_seconds", "From first byte to last", ["route"]).labels)
+_MARKS = cache(Counter("bonemark_marks", "Photographs classified", ["label", "status"]).labels)
+_USABLE_ID = re.compile(rb"[\w.-]{1,64}")
 
 
 def count_marks(rows: Iterable[Result | Failure]) -> None:
     for row in rows:
-        _MARKS.labels(*(("", "error") if "error" in row else (row["label"], row["status"]))).inc()
+        _MARKS(*(("", "error") if "error" in row else (row["label"], row["status"]))).inc()
 
 
 def metrics() -> bytes:
@@ -39,12 +40,9 @@ class Observe:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        given, start, status = (
-            Headers(scope=scope).get("x-request-id", ""),
-            time.perf_counter(),
-            500,
-        )
-        name = given if _USABLE_ID.fullmatch(given) else os.urandom(8).hex()
+        start, status = time.perf_counter(), 500
+        given = dict(scope["headers"]).get(b"x-request-id", b"")
+        name = given.decode() if _USABLE_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
         logs.request_id.set(name)
 
         async def send_with_id(message: Message) -> None:
@@ -59,10 +57,8 @@ class Observe:
             return await self._app(scope, receive, send_with_id)
         finally:
             # The route, not the path: a caller's text stays out of the labels and the log.
-            route, seconds = (
-                getattr(scope.get("route"), "path", "other"),
-                time.perf_counter() - start,
-            )
-            _REQUESTS.labels(route, status).inc()
-            _SECONDS.labels(route).observe(seconds)
+            route = getattr(scope.get("route"), "path", "other")
+            seconds = time.perf_counter() - start
+            _REQUESTS(route, status).inc()
+            _SECONDS(route).observe(seconds)
             logs.log("info", "request", route=route, status=status, ms=round(1000 * seconds, 1))

@@ -43,6 +43,16 @@ class Refusal(Exception):
         return JSONResponse(self.body, self.status, _HEADERS.get(self.status))
 
 
+EXPECTED = (
+    Refusal,
+    HTTPException,
+    RequestValidationError,
+    ClientDisconnect,
+    MemoryError,
+    *_UNAVAILABLE,
+)
+
+
 def _refusal(error: Exception) -> Refusal:
     match error:
         case Refusal():
@@ -62,7 +72,7 @@ def _refusal(error: Exception) -> Refusal:
     return Refusal(500, "internal_error", "The gateway failed; its log says why.")
 
 
-async def _respond(_: Request, error: Exception) -> JSONResponse:
+async def respond(_: Request, error: Exception) -> JSONResponse:
     response = _refusal(error).response()
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
@@ -70,6 +80,5 @@ async def _respond(_: Request, error: Exception) -> JSONResponse:
 
 
 def install(app: FastAPI) -> None:
-    expected = Refusal, HTTPException, RequestValidationError, ClientDisconnect, *_UNAVAILABLE
-    for kind in (*expected, MemoryError, Exception):
-        app.add_exception_handler(kind, _respond)
+    for kind in (*EXPECTED, Exception):
+        app.add_exception_handler(kind, respond)
