@@ -19,7 +19,7 @@ from bonemark.extras import needs_extra
 from bonemark.files import Source
 from bonemark.home import load_model
 from bonemark.network import InProcess, Network
-from bonemark.parallel import batched, ordered_map
+from bonemark.parallel import batched, ordered_map, quick_map
 from bonemark.photograph import Pixels, Region, to_picture
 from bonemark.result import Failure, Result, failure_of, result
 
@@ -90,7 +90,7 @@ class Classifier:
 
     def stream(self, sources: Source | Iterable[Source]) -> Iterator[Result | Failure]:
         """Like `classify_many`, but gives each result when it is ready, in flat memory."""
-        marks = ordered_map(self._try_read, expand(sources))
+        marks = quick_map(self._try_read, expand(sources))
         batches = batched(marks, self._network.batch_size)
         for batch in ordered_map(self._score_readable, batches, self._network.concurrency):
             yield from batch

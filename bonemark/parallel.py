@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +25,7 @@ def _cores() -> int:
 
 
 CORES = _cores()
+_HANDFUL = 6
 
 
 def ordered_map(work: Callable[[T], R], items: Iterable[T], threads: int = CORES) -> Iterator[R]:
@@ -46,3 +47,19 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     stream = iter(items)
     while batch := list(islice(stream, size)):
         yield batch
+
+
+def quick_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`ordered_map` for work so short that handing it to a thread counts.
+
+    Threads take several items at once, but only when the stream has proved long enough to share.
+    """
+    stream = iter(items)
+
+    def handfuls() -> Iterator[list[T]]:
+        for number in count():
+            if not (handful := list(islice(stream, min(_HANDFUL, 1 + number // (8 * CORES))))):
+                return
+            yield handful
+
+    return chain.from_iterable(ordered_map(lambda some: list(map(work, some)), handfuls()))
