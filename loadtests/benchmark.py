@@ -5,8 +5,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import uvloop
 
 from bonemark.home import STARTER
@@ -41,8 +44,6 @@ def _install_peers() -> None:
 def _papers_winner() -> Path:
     """With an untrained head, which costs what a trained one does."""
     if not (path := PEERS / "resnet50.onnx").exists():
-        import numpy as np
-
         from bonemark.photograph import DEFAULT_SIZE, to_pixels
         from bonemark_export.from_keras import to_onnx
         from bonemark_train import cells
@@ -55,56 +56,66 @@ def _papers_winner() -> Path:
     return path
 
 
-def _measure(
-    name: str, command: list[str], ready: str, seconds: float, **variables: str
-) -> list[float]:
+class _Entrant(NamedTuple):
+    command: list[str]
+    ready: str
+    variables: dict[str, str]
+
+
+def _peers(model: Path) -> dict[str, _Entrant]:
+    shared = {"PEER_MODEL": str(model), "BENTOML_DO_NOT_TRACK": "true"}
+    return {
+        name: _Entrant(
+            [_PYTHON, *command.split()],
+            ready,
+            shared | {"PEER_WORKERS": str(workers), "PEER_THREADS": str(threads)},
+        )
+        for name, (command, ready, workers, threads) in _SERVERS.items()
+    }
+
+
+def _measure(name: str, entrant: _Entrant, seconds: float) -> list[float]:
     crops, frames = photographs.crops(), photographs.frames()
-    with running(command, ready, **variables) as server:
+    with running(entrant.command, entrant.ready, **entrant.variables) as server:
         time.sleep(2)  # the first worker to be ready is not the last
         found = [
             uvloop.run(saturate(server.port, crops, 32, seconds)).rate,
             uvloop.run(saturate(server.port, frames, 32, seconds)).rate,
             uvloop.run(saturate(server.port, crops, 1, seconds / 3)).median_ms,
         ]
-    print(f"| {name} | {found[0]:.0f} | {found[1]:.0f} | {found[2]:.1f} |", flush=True)
+    print(_row(name, found), file=sys.stderr, flush=True)
     return found
+
+
+def _row(name: str, found: list[float]) -> str:
+    return f"| {name} | {found[0]:.0f} | {found[1]:.0f} | {found[2]:.1f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=6, help="for each throughput figure")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--seconds", type=float, default=4, help="for each throughput figure")
+    parser.add_argument("--rounds", type=int, default=3, help="each figure is their median")
+    args = parser.parse_args()
     _install_peers()
     models = {"ResNet-50": _papers_winner(), "our network": STARTER / "model.onnx"}
-    print("| Server | Crops/s | 5 MP frames/s | Lone p50, ms |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as edge:
         export = ["export", "--to", "edge", "--model", str(STARTER), "--out", edge]
         subprocess.run([*BONEMARK, *export], check=True, capture_output=True)
-        ours = {
-            name: _measure(name, GATEWAY, "/readyz", seconds, BONEMARK_MODEL=str(model))
-            for name, model in {"Bonemark": STARTER, "Bonemark, INT8 bundle": edge}.items()
-        }
-    best = {}
-    for title, model in models.items():
-        rows = [
-            _measure(
-                f"{name}, {title}",
-                [_PYTHON, *command.split()],
-                ready,
-                seconds,
-                PEER_MODEL=str(model),
-                PEER_WORKERS=str(workers),
-                PEER_THREADS=str(threads),
-                BENTOML_DO_NOT_TRACK="true",
-            )
-            for name, (command, ready, workers, threads) in _SERVERS.items()
+        ours = {"Bonemark": str(STARTER), "Bonemark, INT8 bundle": edge}
+        entrants = {n: _Entrant(GATEWAY, "/readyz", {"BONEMARK_MODEL": m}) for n, m in ours.items()}
+        for title, model in models.items():
+            entrants |= {f"{name}, {title}": peer for name, peer in _peers(model).items()}
+        # A shared machine's speed drifts, so the servers take turns.
+        rounds = [
+            [_measure(*e, args.seconds) for e in entrants.items()] for _ in range(args.rounds)
         ]
-        crops, frames, waits = zip(*rows, strict=True)
-        best[title] = max(crops), max(frames), min(waits)
-    for name, own in ours.items():
-        for title, theirs in best.items():
-            ratios = " | ".join(f"{a / b:.2f}×" for a, b in zip(own, theirs, strict=True))
-            print(f"| {name} ÷ best peer with {title} | {ratios} |")
+    figures = dict(zip(entrants, np.median(rounds, axis=0).tolist(), strict=True))
+    print("| Server | Crops/s | 5 MP frames/s | Lone p50, ms |\n|---|---|---|---|")
+    print(*(_row(*entry) for entry in figures.items()), sep="\n")
+    for name, title in product(ours, models):
+        crops, frames, waits = zip(*(figures[f"{peer}, {title}"] for peer in _SERVERS), strict=True)
+        ratios = np.divide(figures[name], (max(crops), max(frames), min(waits)))
+        print(f"| {name} ÷ best peer with {title} | {' | '.join(f'{r:.2f}×' for r in ratios)} |")
 
 
 if __name__ == "__main__":

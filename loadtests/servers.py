@@ -1,4 +1,4 @@
-"""Start a server on a free loopback port, watch its memory, and stop it."""
+"""Start a server on a free loopback port, or a command, and watch its time and memory."""
 
 import os
 import signal
@@ -67,3 +67,13 @@ def running(
             process.wait(3)
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+
+
+def timed(*args: object) -> tuple[float, float]:
+    """A `bonemark` command's seconds from start to finish, and its peak megabytes."""
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen([*BONEMARK, *map(str, args)], stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"bonemark {args} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1e3

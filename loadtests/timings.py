@@ -1,12 +1,13 @@
 """Everything but HTTP throughput, at a usual size and at ten times that."""
 
 import io
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -16,7 +17,7 @@ from bonemark import Classifier
 from bonemark.parallel import ordered_map
 from bonemark.photograph import to_pixels
 from loadtests import photographs
-from loadtests.servers import BONEMARK, GATEWAY, running
+from loadtests.servers import BONEMARK, GATEWAY, running, timed
 
 TRITON = [sys.executable, "tools/local_triton/serve.py", "--port", "{port}"]
 
@@ -30,30 +31,23 @@ def _seconds(work: Callable[[], object], times: int = 1) -> float:
     return median(once() for _ in range(times))
 
 
-def _classify(*args: object) -> tuple[float, float]:
-    """Seconds from start to finish, and peak megabytes."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen([*BONEMARK, "classify", *map(str, args)], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"classify {args} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+def _decode(folder: Path) -> None:
+    deque(ordered_map(lambda path: to_pixels(path.read_bytes()), folder.iterdir()), 0)
 
 
 def _folders(small: Path, large: Path) -> None:
-    one = median(_classify(small / "00000.jpg")[0] for _ in range(5))
+    one = median(timed("classify", small / "00000.jpg")[0] for _ in range(5))
     print(f"classify of one file: {one:.2f} s")
-    reading = (path.read_bytes() for path in small.iterdir())
-    decoding = 1000 / _seconds(lambda: list(ordered_map(to_pixels, reading)))
     for count, folder in ((1000, small), (10_000, large)):
-        seconds, peak = _classify(folder, "--format", "jsonl")
+        decoding = count / _seconds(partial(_decode, folder))
+        seconds, peak = timed("classify", folder, "--format", "jsonl")
         rate = count / seconds
         print(
             f"classify of {count}: {rate:.0f}/s, {peak:.0f} MB, {rate / decoding:.0%} of decoding"
         )
-    for kind in ("xlsx", "html"):
-        seconds, peak = _classify(small, "--format", kind)
-        print(f"classify of 1000 to {kind}: {1000 / seconds:.0f}/s, {peak:.0f} MB")
+        for kind in ("xlsx", "html"):
+            seconds, peak = timed("classify", folder, "--format", kind)
+            print(f"classify of {count} to {kind}: {count / seconds:.0f}/s, {peak:.0f} MB")
 
 
 def _triton(small: Path, large: Path, repository: str) -> None:
@@ -66,7 +60,7 @@ def _triton(small: Path, large: Path, repository: str) -> None:
         loop = 1000 / _seconds(lambda: [remote.classify(path) for path in paths])
         print(f"Triton, one picture a call: {loop:.0f}/s")
         for count, folder in ((1000, small), (10_000, large)):
-            seconds, peak = _classify(folder, "--triton", address, "--format", "jsonl")
+            seconds, peak = timed("classify", folder, "--triton", address, "--format", "jsonl")
             rate = count / seconds
             print(
                 f"Triton, {count} files: {rate:.0f}/s, {peak:.0f} MB, {rate / loop:.2f}× that loop"
@@ -83,7 +77,9 @@ def _formats() -> None:
             times.append(_seconds(lambda: classifier.classify(file), 5))
         print(f"{kind}: {1000 * times[0]:.1f} ms at 0.5 MP, {1000 * times[1]:.1f} ms at 5 MP")
     for name, picture in (("crop", photographs.crops()[0]), ("frame", photographs.frames()[0])):
-        print(f"explain a {name}: {1000 * _seconds(lambda: classifier.explain(picture), 5):.0f} ms")  # noqa: B023
+        print(
+            f"explain a {name}: {1000 * _seconds(partial(classifier.explain, picture), 5):.0f} ms"
+        )
 
 
 def main() -> None:
