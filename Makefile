@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --constrai
 # Full TensorRT is left out: its version must be that of the Triton image that it builds for.
 EXTRAS := train triton rtx dev
 
-.PHONY: triton run test lint starter constraints
+.PHONY: triton run test lint backbone starter constraints
 
 run: .venv/base
 	$(BIN)/bonemark serve
@@ -24,6 +24,10 @@ lint: .venv/dev
 triton: .venv/dev
 	ls model_repository/bonemark/*/model.onnx 2>/dev/null || $(BIN)/bonemark export --to triton
 	$(BIN)/python tools/local_triton/serve.py model_repository
+
+# About 40 minutes on two cores. Run `make starter` after it.
+backbone: .venv/dev
+	$(BIN)/python -m bonemark_train.backbone.distil
 
 # MARKS is a manifest of the real cut and trampling marks; see docs/models.md.
 starter: .venv/dev

@@ -12,7 +12,6 @@ import onnx
 from bonemark.errors import ExportError
 from bonemark.network import EMBEDDING, INPUT, Outputs, open_session
 from bonemark.photograph import Pixels
-from bonemark_export.packing import pack
 from bonemark_export.probes import extremes
 
 TOLERANCE = 1e-3
@@ -37,7 +36,7 @@ def _sort(graph: onnx.GraphProto) -> None:
 
 
 def _fold_padding(graph: onnx.GraphProto) -> None:
-    """Zeros around a ReLU's output never win a maximum, so the pooling can pad for itself.
+    """Beside a ReLU, zeros around the maps change no maximum, so the pooling can pad for itself.
 
     A separate step would make runtimes leave their fast memory layout.
     """
@@ -45,7 +44,8 @@ def _fold_padding(graph: onnx.GraphProto) -> None:
     constants = {tensor.name: tensor for tensor in graph.initializer}
     for pool in [node for node in graph.node if node.op_type == "MaxPool"]:
         pad = makers[pool.input[0]]
-        if pad.op_type == "Pad" and makers[pad.input[0]].op_type == "Relu":
+        users = {node.op_type for node in graph.node if pool.output[0] in node.input}
+        if pad.op_type == "Pad" and (makers[pad.input[0]].op_type == "Relu" or users == {"Relu"}):
             widths = onnx.numpy_helper.to_array(constants[pad.input[1]]).reshape(2, 4)
             if not widths[:, :2].any() and all(a.name != "pads" for a in pool.attribute):
                 pool.input[0] = pad.input[0]
@@ -99,7 +99,6 @@ def to_onnx(model: keras.Model, samples: Pixels) -> bytes:
         model.export(path, format="onnx", verbose=False, opset_version=_OPSET)
         converted = onnx.load(path)
     _tidy(converted)
-    pack(converted)
     onnx.checker.check_model(converted)
     graph: bytes = converted.SerializeToString()
     check_parity(model, graph, samples)

@@ -47,3 +47,15 @@ def trunk(model: onnx.ModelProto) -> set[str]:
             names.add(node.name)
             inside.update(node.output)
     return names
+
+
+def stem(model: onnx.ModelProto) -> set[str]:
+    """The first convolution, with the activation and the pooling that follow it."""
+    first = next(node for node in model.graph.node if node.op_type == "Conv")
+    names, reached = {first.name}, set(first.output)
+    for node in model.graph.node:
+        follows = node.op_type in ("Relu", "MaxPool") and node.input[0] in reached
+        if follows or first.output[0] in node.input:
+            names.add(node.name)
+            reached.update(node.output)
+    return names

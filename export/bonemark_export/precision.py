@@ -13,7 +13,7 @@ from onnxruntime.transformers.onnx_model import OnnxModel
 
 from bonemark.network import INPUT, open_session
 from bonemark.photograph import Pixels
-from bonemark_export.graphs import plain, trunk
+from bonemark_export.graphs import plain, stem, trunk
 
 _CALIBRATION_PICTURES = 128
 
@@ -66,9 +66,8 @@ def int8(graph: bytes, pixels: Pixels, *, symmetric: bool) -> onnx.ModelProto:
     model, kinds = plain(graph), quantization.QuantType
     pixels = pixels[:: -(-len(pixels) // _CALIBRATION_PICTURES)]
     # The first convolution sees signed pixels, whose 8-bit products overflow on many processors,
-    # and every later error builds on its own.
-    stem = next(node for node in model.graph.node if node.op_type == "Conv")
-    kept = {stem.name} | {node.name for node in model.graph.node if stem.output[0] in node.input}
+    # and every later error builds on its own. The pooling after it is far slower in integers.
+    kept = stem(model)
     logging.disable(logging.WARNING)  # its advice to pre-process is what `plain` has done
     try:
         with tempfile.TemporaryDirectory() as scratch:

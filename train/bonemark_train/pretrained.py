@@ -27,7 +27,7 @@ def weights_folder(repository: str) -> str:
             return folder
     raise DataError(
         f"The pretrained weights {repository} could not be downloaded from huggingface.co. "
-        "Train once with a connection; after that they are cached."
+        "Run this once with a connection; after that they are cached."
     )
 
 

@@ -11,6 +11,9 @@ from bonemark_train.data.dataset import Dataset, Indices
 
 FOLDS = REPEATS = 5
 
+# A class may be smaller than the number of folds. Threads cannot silence this call by call.
+warnings.filterwarnings("ignore", "The least populated class", module="sklearn")
+
 
 def folds(
     data: Dataset, rows: Indices, seed: int, count: int = FOLDS
@@ -25,9 +28,7 @@ def folds(
     if count < 2:
         return
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-    with warnings.catch_warnings(action="ignore"):  # about classes smaller than `count`
-        splits = list(splitter.split(testable, data.labels[testable], data.groups[testable]))
-    for _, held_out in splits:
+    for _, held_out in splitter.split(testable, data.labels[testable], data.groups[testable]):
         test = testable[held_out]
         train = rows[~np.isin(groups, data.groups[test])]
         if len(test) and set(data.labels[train]) == set(labels):

@@ -8,7 +8,6 @@ from bonemark.bundle import Bundle
 from bonemark.card import Interval, Scores
 from bonemark.errors import DataError
 from bonemark.photograph import Pixels
-from bonemark.progress import track
 from bonemark_export.agreement import in_batches, runner
 from bonemark_train.data.dataset import Dataset
 from bonemark_train.evaluation import baselines, conditions, overlap
@@ -76,13 +75,13 @@ def of_recipe(data: Dataset, repeats: int, folds: int, seed: int) -> Evaluation:
     if not splits:
         raise DataError("Cross-validation needs at least two specimens of a class. Add more.")
     recipe = Recipe(data, seed)
-    fits = [recipe.fit(split.train) for split in track(splits, "Cross-validating", unit="folds")]
-
+    fits = recipe.fit_each(splits)
     tested = np.unique(np.concatenate([split.test for split in splits]))
 
-    def predict(pixels: Pixels) -> Predictions:
+    def predict(pixels: Pixels | None = None) -> Predictions:
         features = recipe.features.copy()
-        features[tested] = recipe.extractor.as_served(pixels)
+        if pixels is not None:
+            features[tested] = recipe.extractor.as_served(pixels)
         return Predictions.joined(
             Predictions.of(
                 data, split, fit.outputs(features[split.test]), fit.thresholds, data.only_simulated
@@ -90,7 +89,7 @@ def of_recipe(data: Dataset, repeats: int, folds: int, seed: int) -> Evaluation:
             for split, fit in zip(splits, fits, strict=True)
         )
 
-    table, changed = predict(data.pixels[tested]), conditions.under_each(data.subset(tested))
+    table, changed = predict(), conditions.under_each(data.subset(tested))
     return Evaluation(
         "The recommended recipe",
         data,

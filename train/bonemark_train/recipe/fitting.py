@@ -6,13 +6,16 @@ import keras
 import numpy as np
 from keras import ops
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from bonemark.card import Thresholds
 from bonemark.network import Outputs
+from bonemark.parallel import ordered_map
 from bonemark.progress import track
 from bonemark_train import calibration
 from bonemark_train.calibration import HeldOut
 from bonemark_train.data.dataset import Dataset, Indices
+from bonemark_train.evaluation.predictions import Split
 from bonemark_train.recipe.features import SHARPNESS, Extractor, Features
 from bonemark_train.recipe.head import Head, fit_head
 from bonemark_train.recipe.views import views
@@ -39,7 +42,7 @@ class Recipe:
     """Holds a set's features. They depend on no label, so every fit can share them."""
 
     description = (
-        "Standardised pixels, a frozen ResNet-18 pooled at strides 8 and 16, "
+        "Standardised pixels, a distilled, frozen ResNet-18 pooled at strides 8 and 16, "
         "and a class-balanced linear head penalised for varying between views"
     )
 
@@ -68,6 +71,12 @@ class Recipe:
         return Fitted(
             head.cooled(temperature), calibration.thresholds(self.data, table, temperature)
         )
+
+    def fit_each(self, splits: list[Split]) -> list[Fitted]:
+        """A fold on each core. On a busy machine, BLAS's own threads take ten times as long."""
+        with threadpool_limits(1, "blas"):
+            fits = ordered_map(self.fit, (split.train for split in splits))
+            return list(track(fits, "Cross-validating", len(splits), "folds"))
 
     def network(self, head: Head) -> keras.Model:
         """The whole network, from pixels to the outputs of a bundle's graph."""

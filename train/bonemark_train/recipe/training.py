@@ -1,12 +1,12 @@
 """`bonemark train`: the recipe on a whole set, with its cross-validated scores on the card."""
 
 from bonemark.bundle import Bundle
-from bonemark.progress import say, track
+from bonemark.progress import say
+from bonemark_train.backbone.network import TEACHER
 from bonemark_train.bundling import bundle
 from bonemark_train.data.dataset import Dataset
 from bonemark_train.evaluation.predictions import Predictions, method, repeated_folds
 from bonemark_train.evaluation.scores import score
-from bonemark_train.recipe.features import PRETRAINED
 from bonemark_train.recipe.fitting import Recipe
 from bonemark_train.splits import FOLDS, REPEATS
 
@@ -14,8 +14,7 @@ from bonemark_train.splits import FOLDS, REPEATS
 def train(data: Dataset, name: str, seed: int = 0, *, photographs: bool = True) -> Bundle:
     recipe, parts = Recipe(data, seed), []
     splits = repeated_folds(data, REPEATS, FOLDS, seed) if data.real.any() else []
-    for split in track(splits, "Cross-validating", unit="folds"):
-        fitted = recipe.fit(split.train)
+    for split, fitted in zip(splits, recipe.fit_each(splits), strict=True):
         outputs = fitted.outputs(recipe.features[split.test])
         parts.append(Predictions.of(data, split, outputs, fitted.thresholds, data.only_simulated))
     fitted = recipe.fit(data.rows)
@@ -25,7 +24,7 @@ def train(data: Dataset, name: str, seed: int = 0, *, photographs: bool = True) 
         data,
         name=name,
         recipe=recipe.description,
-        pretrained=PRETRAINED,
+        pretrained=TEACHER,
         seed=seed,
         thresholds=fitted.thresholds,
         scores=score(data, Predictions.joined(parts), method(splits)) if parts else None,
