@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from bonemark.photograph import Size
 from bonemark_train.architectures import ARCHITECTURES
 from bonemark_train.architectures.parts import ACTIVATIONS
+from bonemark_train.batches import batches
 from bonemark_train.data.dataset import Indices
-from bonemark_train.pretrained import batches
 
 Inputs = NDArray[np.float32]
 

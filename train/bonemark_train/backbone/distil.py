@@ -10,11 +10,11 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from bonemark.photograph import Pixels
-from bonemark_train import pretrained
 from bonemark_train.backbone import network
 from bonemark_train.backbone.factoring import Array, factored, teacher
 from bonemark_train.backbone.network import STEM, Weights, convolving, stages, standardised
 from bonemark_train.backbone.pictures import pictures
+from bonemark_train.batches import batches
 
 _BATCH, _RATE = 32, 0.025
 _POOLED_SHARE = 0.5  # of the loss, beside 1 for the maps, which teach more from each picture
@@ -76,7 +76,7 @@ def distil(pixels: Pixels, epochs: int, checkpoint: Path) -> Weights:
     original = teacher()
     parts = (
         [ops.convert_to_numpy(maps).astype(np.float16) for maps in _maps(batch, original)]
-        for batch in pretrained.batches(pixels, 64)
+        for batch in batches(pixels, 64)
     )
     wanted = [np.concatenate(stage) for stage in zip(*parts, strict=True)]
     student = Student(factored(original, standardised(pixels[:256].astype(np.float32))))

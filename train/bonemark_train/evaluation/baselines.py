@@ -13,9 +13,9 @@ from sklearn.preprocessing import StandardScaler
 from bonemark.network import Outputs
 from bonemark.progress import track
 from bonemark_train import cells
+from bonemark_train.batches import predict
 from bonemark_train.data.dataset import Dataset
 from bonemark_train.evaluation.predictions import Predictions, Split
-from bonemark_train.pretrained import predict
 
 Guess = Callable[[Split], NDArray[np.floating]]
 

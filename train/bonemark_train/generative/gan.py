@@ -7,9 +7,9 @@ import numpy as np
 from keras import layers
 
 from bonemark.photograph import Pixels
+from bonemark_train.batches import predict
 from bonemark_train.generative import duel
 from bonemark_train.generative.settings import GanSettings
-from bonemark_train.pretrained import predict
 from bonemark_train.store import Store
 
 SIZE = (64, 64)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from bonemark.network import INPUT
 from bonemark.photograph import Pixels, Size
-from bonemark_train import pretrained
 from bonemark_train.backbone import network
+from bonemark_train.batches import predict
 
 # The last features measure sharpness. They may mark a picture as unfamiliar, but never choose
 # its class: focus is known to give classes away.
@@ -54,8 +54,8 @@ class Extractor:
         self.model = keras.Model(pixels, self._trunk(grey))
 
     def as_served(self, pixels: Pixels) -> Features:
-        return pretrained.predict(self.model, pixels)
+        return predict(self.model, pixels)
 
     def as_given(self, pixels: Pixels) -> Features:
         """Without the mirroring, so that the head can learn to ignore flips as well."""
-        return pretrained.predict(self._trunk, pixels.astype(np.float32))
+        return predict(self._trunk, pixels.astype(np.float32))

@@ -12,9 +12,9 @@ from scipy.special import log_softmax
 from bonemark.photograph import Pixels
 from bonemark.progress import track
 from bonemark_train import cells
+from bonemark_train.batches import predict
 from bonemark_train.cells import Cell, Inputs
 from bonemark_train.data.dataset import Indices
-from bonemark_train.pretrained import predict
 from bonemark_train.reproduce.augmentation import augment
 from bonemark_train.reproduce.experiment import Augmentation, Experiment
 from bonemark_train.store import Arrays, Slot, Store, numbered, unnumbered

@@ -5,8 +5,8 @@ import numpy as np
 from bonemark.bundle import Bundle
 from bonemark_train import calibration, cells
 from bonemark_train.architectures import ARCHITECTURES
+from bonemark_train.batches import predict
 from bonemark_train.bundling import bundle
-from bonemark_train.pretrained import predict
 from bonemark_train.reproduce.study import Outcome, Study
 
 
