@@ -3,25 +3,35 @@
 A budget is a row of file locks, so a worker that dies gives its shares back.
 """
 
+import math
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from bonemark.errors import Busy
+
+T = TypeVar("T")
 
 # Names the folder of locks that a gateway's workers have in common.
 SHARED_FOLDER = "_BONEMARK_BUDGETS"
 _SHARES = 20
-_MOMENT = 0.05  # seconds
+_MOMENT = 0.02  # seconds
 
-# A gateway answers "busy" where a batch job waits its turn.
-may_wait = ContextVar("may_wait", default=True)
+_give_up_at = ContextVar("give_up_at", default=math.inf)
+
+
+def impatient(work: Callable[[], T], seconds: float = 1) -> Callable[[], T]:
+    """`work`, but `Busy` if it has no room `seconds` from now. Other work waits its turn."""
+    context = copy_context()
+    context.run(_give_up_at.set, time.monotonic() + seconds)
+    return partial(context.run, work)
 
 
 @cache
@@ -51,15 +61,16 @@ class Budget:
 
         folder = Path(os.environ.get(SHARED_FOLDER) or _own_folder().name)
         turn, *shares = (FileLock(folder / f"{self.name}-{n}") for n in range(1 + _SHARES))
+        patience = max(_give_up_at.get() - time.monotonic(), 5 * _MOMENT)
         # One collects at a time, or two could each hold a part for ever.
-        with suppress(Timeout), turn.acquire(-1 if may_wait.get() else 2 * _MOMENT):
+        with suppress(Timeout), turn.acquire(patience, _MOMENT):
             while True:
                 for share in (share for share in shares if not share.is_locked):
                     with suppress(Timeout):
                         held.enter_context(share.acquire(blocking=False))
                         if not (count := count - 1):
                             return
-                if not may_wait.get():
+                if time.monotonic() > _give_up_at.get():
                     break
                 time.sleep(_MOMENT)
         raise Busy("Other very large photographs are being read. Try again shortly.")

@@ -93,7 +93,7 @@ def _row(name: str, found: list[float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=4, help="for each throughput figure")
+    parser.add_argument("--seconds", type=float, default=3, help="for each throughput figure")
     parser.add_argument("--rounds", type=int, default=3, help="each figure is their median")
     args = parser.parse_args()
     _install_peers()

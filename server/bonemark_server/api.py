@@ -42,7 +42,12 @@ def install(app: FastAPI, classifier: Classifier, work: Work, settings: Settings
     @takes_one("/v1/classify", response_model=Result)
     async def classify(request: Request) -> Response:
         """Classify one photograph, sent as the form field `file` or as the raw body."""
-        result = await work.classify(request)
+        try:
+            result = await work.classify(request)
+        except Refusal as refusal:
+            if "sha256" in refusal.body:  # a file was read, as in a batch
+                count_marks([refusal.body])
+            raise
         count_marks([result])
         return JSONResponse(result)
 

@@ -70,6 +70,19 @@ def worker_app() -> ASGIApp:
     return app
 
 
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        before = list(self.processes)
+        super().keep_subprocess_alive()
+        for worker in (worker for worker in before if worker not in self.processes):
+            logs.log("error", "worker replaced", pid=worker.pid, exit_code=worker.exitcode)
+
+    def terminate_all(self) -> None:
+        for listener in self.sockets:
+            listener.close()  # or new callers would hang until the last request is done
+        super().terminate_all()
+
+
 def run(options: Mapping[str, object]) -> None:
     settings = _settings(options)
     card = load_model(settings.model).card
@@ -87,8 +100,8 @@ def run(options: Mapping[str, object]) -> None:
         timeout_graceful_shutdown=60,
         timeout_worker_healthcheck=30,
     )
-    with _listen(settings) as listener, tempfile.TemporaryDirectory() as common:
+    with _listen(settings) as listener, tempfile.TemporaryDirectory() as common, logs.writing():
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = os.environ[budget.SHARED_FOLDER] = common
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         say(f"Model {card.name} {card.version}. Open http://{host}:{settings.port} in a browser.")
-        Multiprocess(config, sockets=[listener]).run()
+        _Supervisor(config, sockets=[listener]).run()

@@ -1,15 +1,14 @@
 """One JSON object a line, on standard error."""
 
-import atexit
 import json
 import logging
 import os
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
@@ -26,8 +25,9 @@ def _flush() -> None:
             )
 
 
-@cache
-def _start_writer() -> None:
+@contextmanager
+def writing() -> Iterator[None]:
+    """Lines are written while this lasts, and the last of them as it ends."""
     ending = threading.Event()
 
     def write() -> None:
@@ -37,12 +37,14 @@ def _start_writer() -> None:
 
     writer = threading.Thread(target=write, daemon=True)
     writer.start()
-    atexit.register(writer.join, 1)
-    atexit.register(ending.set)
+    try:
+        yield
+    finally:
+        ending.set()
+        writer.join(1)
 
 
 def log(level: str, event: str, **facts: object) -> None:
-    _start_writer()
     head = {"time": round(time.time(), 3), "level": level, "event": event}
     _waiting.append({**head, "request_id": request_id.get(), **facts})
 

@@ -61,4 +61,5 @@ class Observe:
             seconds = time.perf_counter() - start
             _REQUESTS(route, status).inc()
             _SECONDS(route).observe(seconds)
-            logs.log("info", "request", route=route, status=status, ms=round(1000 * seconds, 1))
+            code, ms = scope.get("refusal"), round(1000 * seconds, 1)
+            logs.log("info", "request", route=route, status=status, code=code, ms=ms)

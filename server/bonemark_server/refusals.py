@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Scope
 
 from bonemark.errors import Busy, ModelMismatch, PhotographError, TritonUnavailable
 from bonemark.result import failure, failure_of
@@ -39,7 +40,8 @@ class Refusal(Exception):
         refusal.body = failure_of(file, error)
         return refusal
 
-    def response(self) -> JSONResponse:
+    def response(self, scope: Scope) -> JSONResponse:
+        scope["refusal"] = self.body["error"]["code"]  # for the log
         return JSONResponse(self.body, self.status, _HEADERS.get(self.status))
 
 
@@ -68,12 +70,12 @@ def _refusal(error: Exception) -> Refusal:
             first = error.errors()[0]
             return Refusal(422, "bad_request", f"{first['loc'][-1]!a}: {first['msg']}.")
         case ClientDisconnect():
-            return Refusal(400, "bad_request", "The client went away. Send the request again.")
+            return Refusal(499, "client_gone", "Only the log and the metrics hear of this.")
     return Refusal(500, "internal_error", "The gateway failed; its log says why.")
 
 
-async def respond(_: Request, error: Exception) -> JSONResponse:
-    response = _refusal(error).response()
+async def respond(request: Request, error: Exception) -> JSONResponse:
+    response = _refusal(error).response(request.scope)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response

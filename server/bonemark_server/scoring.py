@@ -19,20 +19,22 @@ class Scoring:
 
     def __init__(self, classifier: Classifier, threads: int) -> None:
         self._classifier, self._changed = classifier, threading.Condition()
-        self._unread: deque[tuple[Future[Result], Upload, Region | None]] = deque()
+        self._unread: deque[tuple[Future[Result], Callable[[], Mark]]] = deque()
         self._unscored: list[tuple[Future[Result], Mark]] = []
         for _ in range(threads):
             threading.Thread(target=self._serve, name="scoring", daemon=True).start()
 
     def submit(self, upload: Upload, region: Region | None) -> Future[Result]:
         answer: Future[Result] = Future()
+        read = budget.impatient(
+            lambda: self._classifier.read(upload, region)._replace(file=upload.name)
+        )
         with self._changed:
-            self._unread.append((answer, upload, region))
+            self._unread.append((answer, read))
             self._changed.notify()
         return answer
 
     def _serve(self) -> None:
-        budget.may_wait.set(False)
         while True:
             self._next_step()()
 
@@ -44,11 +46,11 @@ class Scoring:
             batch, self._unscored = self._unscored, []
             return partial(self._score, batch)
 
-    def _read(self, answer: Future[Result], upload: Upload, region: Region | None) -> None:
+    def _read(self, answer: Future[Result], read: Callable[[], Mark]) -> None:
         if not answer.set_running_or_notify_cancel():
             return
         try:
-            mark = self._classifier.read(upload, region)._replace(file=upload.name)
+            mark = read()
         except Exception as error:
             answer.set_exception(error)
         else:

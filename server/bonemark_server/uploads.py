@@ -154,7 +154,8 @@ class Intake:
                     )
                     raise Refusal(400, "bad_request", message) from error
                 except TimeoutError as error:
-                    raise Refusal(408, "timeout", "The upload stalled. Send it again.") from error
+                    message = f"The upload stalled, or fell below {_SLOWEST} bytes a second."
+                    raise Refusal(408, "timeout", f"{message} Send it again.") from error
                 yield uploads
             finally:
                 self._requests, self._bytes = self._requests - 1, self._bytes - spool.length

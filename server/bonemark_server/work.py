@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from fastapi import Request
@@ -48,7 +49,7 @@ class Work:
     def __init__(self, classifier: Classifier, settings: Settings) -> None:
         self._intake = Intake(settings)
         self._scoring = Scoring(classifier, settings.threads)
-        self._quick = ThreadPoolExecutor(settings.threads, "view", budget.may_wait.set, (False,))
+        self._quick = ThreadPoolExecutor(settings.threads, "view")
         # These use every core themselves. Kept apart, they never hold up a lone photograph.
         self._long = ThreadPoolExecutor(2, "batch")
 
@@ -69,9 +70,14 @@ class Work:
     async def one(
         self, request: Request, job: Callable[[Upload, Region | None], T], *, long: bool = False
     ) -> T:
-        pool = self._long if long else self._quick
-        return await self._one(request, lambda upload, region: pool.submit(job, upload, region))
+        def submit(upload: Upload, region: Region | None) -> Future[T]:
+            work = partial(job, upload, region)
+            return self._long.submit(work) if long else self._quick.submit(budget.impatient(work))
+
+        return await self._one(request, submit)
 
     async def many(self, request: Request, job: Callable[[list[Upload]], T], most: int) -> T:
+        if "region" in request.query_params:
+            raise Refusal(400, "bad_request", "A batch takes no region. Use /v1/classify for each.")
         async with self._intake.receive(request, most) as uploads:
             return await _outcome(request, self._long.submit(job, uploads))

@@ -32,6 +32,7 @@ def test_a_form_and_a_raw_body_agree(client):
         ("/v1/classify", {"files": {"file": PNG}, "data": {"region": "1"}}, 400, "bad_request"),
         ("/v1/classify/batch", {"content": PNG}, 400, "missing_file"),
         ("/v1/classify/batch", {"files": [("files", PNG), ("file", PNG)]}, 400, "missing_file"),
+        ("/v1/classify/batch?region=1", {"files": {"files": PNG}}, 400, "bad_request"),
         ("/v1/model", {}, 405, "method_not_allowed"),
         ("/v2", {}, 404, "not_found"),
     ],

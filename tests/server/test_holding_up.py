@@ -9,7 +9,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
 
 import numpy as np
 import psutil
@@ -97,53 +96,81 @@ def test_a_slow_but_steady_upload_keeps_its_connection(impatient):
     assert impatient.post("/v1/classify", content=pieces()).json()["label"] == "cut"
 
 
+def use(room, amount, patience):
+    def work():
+        with room.reserve(amount):
+            return amount
+
+    return budget.impatient(work, patience)()
+
+
 def test_workers_share_one_budget_and_a_dead_one_gives_its_part_back(tmp_path, monkeypatch):
     monkeypatch.setenv(budget.SHARED_FOLDER, str(tmp_path))
     room = budget.Budget("test", 100, free_below=10)
     code = f"from bonemark.budget import Budget\nwith {room!r}.reserve(60): input('held')"
 
-    def use(amount):
-        budget.may_wait.set(False)
-        with room.reserve(amount):
-            return amount
-
     with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1) as other:
         assert other.stdout.read(4) == b"held"
-        assert copy_context().run(use, 40) == 40
+        assert use(room, 40, 0) == 40
         with pytest.raises(Busy):
-            copy_context().run(use, 41)
+            use(room, 41, 0)
         other.kill()
-    assert copy_context().run(use, 100) == 100
+    assert use(room, 100, 0) == 100
 
 
 def test_the_budget_refuses_or_waits_but_lets_small_work_through():
     room = budget.Budget("test", 100, free_below=10)
 
-    def use(amount, may_wait):
-        budget.may_wait.set(may_wait)
-        with room.reserve(amount):
-            return amount
-
     with ThreadPoolExecutor(2) as pool:
         with room.reserve(500):
-            patient = pool.submit(use, 60, True)
-            assert pool.submit(use, 9, False).result() == 9
-            assert isinstance(pool.submit(use, 60, False).exception(), Busy)
+            patient = pool.submit(use, room, 60, 60)
+            assert pool.submit(use, room, 9, 0).result() == 9
+            assert isinstance(pool.submit(use, room, 60, 0.1).exception(), Busy)
             assert not patient.done()
         assert patient.result() == 60
 
 
-def test_sigterm_finishes_accepted_requests():
-    with gateway() as client, half_an_upload(client) as connection:
+def refuses_connections(port):
+    with socket.socket() as connection:
+        return connection.connect_ex(("127.0.0.1", port)) != 0
+
+
+def logged(path):
+    return [json.loads(line) for line in path.read_text().splitlines()[1:]]
+
+
+def test_sigterm_finishes_and_logs_accepted_requests_and_refuses_others(tmp_path):
+    with (
+        (tmp_path / "log").open("w") as log,
+        gateway(stderr=log) as client,
+        half_an_upload(client) as connection,
+    ):
         client.process.terminate()
-        wait_until(lambda: not answers(str(client.base_url.join("/healthz"))))
+        wait_until(lambda: refuses_connections(client.base_url.port))
         connection.sendall(PNG[100:])
         assert connection.recv(99).startswith(b"HTTP/1.1 200")
         assert client.process.wait(60) == 0
+    assert "/v1/classify" in [line.get("route") for line in logged(tmp_path / "log")]
 
 
-def test_metrics_add_up_over_workers_dead_and_alive():
-    with gateway("--workers", 2) as client:
+def test_a_client_that_leaves_the_queue_costs_nothing_more(tmp_path):
+    slow = encode(mark().resize((9000, 9000), Image.Resampling.NEAREST), compress_level=1)
+    head = f"POST /v1/explain HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(slow)}\r\n\r\n"
+    with (tmp_path / "log").open("w") as log, gateway("--workers", 1, stderr=log) as client:
+        for _ in range(6):
+            with socket.create_connection(("127.0.0.1", client.base_url.port), 60) as connection:
+                connection.sendall(head.encode() + slow)
+                time.sleep(0.05)
+        assert classify(client).is_success
+    statuses = [
+        line["status"] for line in logged(tmp_path / "log") if line.get("route") == "/v1/explain"
+    ]
+    assert len(statuses) == 6
+    assert statuses.count(200) < 6 == statuses.count(200) + statuses.count(499)
+
+
+def test_metrics_add_up_over_workers_dead_and_alive(tmp_path):
+    with (tmp_path / "log").open("w") as log, gateway("--workers", 2, stderr=log) as client:
         fresh = {"headers": {"connection": "close"}}
         assert all(classify(client, **fresh).is_success for _ in range(10))
         wait_until(lambda: len(workers(client)) == 2)
@@ -154,6 +181,10 @@ def test_metrics_add_up_over_workers_dead_and_alive():
         families = text_string_to_metric_families(client.get("/metrics").text)
         samples = [sample for family in families for sample in family.samples]
         assert [s.value for s in samples if s.name == "bonemark_marks_total"] == [20]
+    assert [line["exit_code"] for line in logged(tmp_path / "log") if "exit_code" in line] == [
+        -9,
+        -9,
+    ]
 
 
 def test_workers_do_not_outlive_a_killed_supervisor():
@@ -175,10 +206,9 @@ def test_logs_are_json_with_the_request_id_and_nothing_is_kept(tmp_path):
             "/v1/classify", files={"file": ("secret.bmp", large)}, headers=headers
         )
         assert response.headers["x-request-id"] == "abc-1"
-    text = (tmp_path / "log").read_text()
-    lines = [json.loads(line) for line in text.splitlines()[1:]]
+    lines = logged(tmp_path / "log")
     assert [line["status"] for line in lines if line["request_id"] == "abc-1"] == [200]
-    assert "secret" not in text
+    assert "secret" not in str(lines)
     assert not list((tmp_path / "spool").iterdir())
 
 
