@@ -5,6 +5,7 @@ A budget is a row of file locks, so a worker that dies gives its shares back.
 
 import math
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -25,6 +26,7 @@ _SHARES = 20
 _MOMENT = 0.02  # seconds
 
 _give_up_at = ContextVar("give_up_at", default=math.inf)
+_finding_folder = threading.Lock()
 
 
 def impatient(work: Callable[[], T], seconds: float = 1) -> Callable[[], T]:
@@ -59,7 +61,8 @@ class Budget:
     def _take(self, count: int, held: ExitStack) -> None:
         from filelock import FileLock, Timeout  # slow to import, and seldom needed
 
-        folder = Path(os.environ.get(SHARED_FOLDER) or _own_folder().name)
+        with _finding_folder:  # or two threads could each make one
+            folder = Path(os.environ.get(SHARED_FOLDER) or _own_folder().name)
         turn, *shares = (FileLock(folder / f"{self.name}-{n}") for n in range(1 + _SHARES))
         patience = max(_give_up_at.get() - time.monotonic(), 5 * _MOMENT)
         # One collects at a time, or two could each hold a part for ever.

@@ -48,7 +48,7 @@ def _resized(stored: Stored, size: Size, version: int) -> Pixels:
     grey, (width, height), (across, along) = stored.image, stored.extent, size
     tall = width > height if stored.sideways else height > width
     # Turning is cheaper after resizing. The long side shrinks first, however it is stored, so
-    # that a turned photograph rounds to the same pixels.
+    # that a turned photograph rounds alike.
     if tall != stored.sideways:
         grey = _shrunk(grey, (grey.width, along), (grey.width, height), version > 1)
         grey = grey.resize((across, along), _FILTER, (0, 0, width, along))

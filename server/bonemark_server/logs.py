@@ -20,9 +20,8 @@ _LINES_A_WRITE = 16  # few enough that a pipe never mixes them with another work
 def _flush() -> None:
     with suppress(OSError):
         while count := min(len(_waiting), _LINES_A_WRITE):
-            os.write(
-                2, "".join(f"{json.dumps(_waiting.popleft())}\n" for _ in range(count)).encode()
-            )
+            lines = (f"{json.dumps(_waiting.popleft())}\n" for _ in range(count))
+            os.write(2, "".join(lines).encode())
 
 
 @contextmanager

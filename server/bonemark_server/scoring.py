@@ -51,7 +51,7 @@ class Scoring:
             return
         try:
             mark = read()
-        except Exception as error:
+        except BaseException as error:  # a panic in a decoder must not end the thread
             answer.set_exception(error)
         else:
             with self._changed:
