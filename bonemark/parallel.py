@@ -25,7 +25,7 @@ def _cores() -> int:
 
 
 CORES = _cores()
-_HANDFUL = 6
+_GROWN_AFTER = 32  # handfuls for each thread
 
 
 def ordered_map(work: Callable[[T], R], items: Iterable[T], threads: int = CORES) -> Iterator[R]:
@@ -53,10 +53,12 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     return _in_lists(items, repeat(size))
 
 
-def quick_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`ordered_map` for work so short that handing it to a thread counts.
+def in_handfuls(
+    work: Callable[[list[T]], Iterable[R]], items: Iterable[T], most: int, threads: int = CORES
+) -> Iterator[R]:
+    """`ordered_map` for work that is cheaper on a list of up to `most` items than on each alone.
 
-    Each thread takes one item at first, so that a short stream uses every core, and more later.
+    The lists start short, so that a short stream uses every thread, and then they grow.
     """
-    handfuls = _in_lists(items, (min(_HANDFUL, 1 + number // (8 * CORES)) for number in count()))
-    return chain.from_iterable(ordered_map(lambda some: list(map(work, some)), handfuls))
+    sizes = (min(most, 1 + most * number // (_GROWN_AFTER * threads)) for number in count())
+    return chain.from_iterable(ordered_map(work, _in_lists(items, sizes), threads))

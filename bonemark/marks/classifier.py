@@ -19,7 +19,7 @@ from bonemark.marks.measurements import Measurements, check_scale, measured
 from bonemark.marks.result import Answer, Failure, Frame, Result, failure_of, result
 from bonemark.model.bundle import Bundle
 from bonemark.model.installed import load_model
-from bonemark.parallel import batched, ordered_map, quick_map
+from bonemark.parallel import batched, in_handfuls, ordered_map
 from bonemark.photograph import Photograph, Pixels, Region, Source, expand, opened
 from bonemark.photograph.memory import ONE_LARGE_AT_A_TIME, MemoryBudget
 from bonemark.photograph.pixels import View
@@ -108,10 +108,12 @@ class Classifier:
 
     def stream(self, sources: Source | Iterable[Source]) -> Iterator[Result | Failure]:
         """Like `classify_many`, but gives each result when it is ready, in flat memory."""
-        marks = quick_map(partial(_or_failure, self.read), expand(sources))
-        batches = batched(marks, self._network.batch_size)
-        for batch in ordered_map(self.score_readable, batches, self._network.concurrency):
-            yield from batch
+        read, network = partial(_or_failure, self.read), self._network
+
+        def classify(some: list[Source]) -> list[Result | Failure]:
+            return self.score_readable(list(map(read, some)))
+
+        yield from in_handfuls(classify, expand(sources), network.batch_size, network.concurrency)
 
     def find(self, source: Source, scale: float | None = None) -> Frame:
         """Find the grooves in a whole frame, and classify the strip along each.

@@ -1,6 +1,7 @@
 """The formats that Pillow decodes, and PIL images themselves."""
 
 import io
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -18,6 +19,13 @@ register_heif_opener(depth_images=False, aux_images=False, thumbnails=False)
 if Image.MAX_IMAGE_PIXELS:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
+# EXIF in either byte order: its header, the entries with lower tags, and then orientation 1.
+_UPRIGHT = re.compile(
+    b"Exif\0\0MM\0[*]\0\0\0\x08..(?:\1[\0-\x11].{10})*\1\x12\0\3\0\0\0\1\0\1"
+    b"|Exif\0\0II[*]\0\x08\0\0\0..(?:[\0-\x11]\1.{10})*\x12\1\3\0\1\0\0\0\1\0",
+    re.S,
+)
+
 
 def orientation_in(read_exif: Callable[[], Image.Exif]) -> int:
     """The EXIF orientation. A picture whose EXIF is unreadable stays as it is stored."""
@@ -29,6 +37,8 @@ def orientation_in(read_exif: Callable[[], Image.Exif]) -> int:
 
 def orientation_of_metadata(exif: bytes, xmp: bytes) -> int:
     """The orientation in a block of EXIF, or else in one of XMP. Either may be empty."""
+    if _UPRIGHT.match(exif):  # the usual case, on which Pillow spends 3% of a crop's time
+        return 1
     holder = Image.Image()
     holder.info = {"exif": exif, "xmp": xmp}
     return orientation_in(holder.getexif)

@@ -57,7 +57,7 @@ def _reduction(width: int, height: int, least: Size | None) -> int:
 
 
 def _orientation(data: bytes, segments: list[tuple[int, slice]]) -> int:
-    blocks = [data[place][4:] for marker, place in segments if marker == _EXIF_OR_XMP]
+    blocks = [data[at.start + 4 : at.stop] for marker, at in segments if marker == _EXIF_OR_XMP]
     exif = next((block for block in blocks if block.startswith(b"Exif")), b"")
     xmp = next((block for block in blocks if b"tiff:Orientation" in block), b"")
     return images.orientation_of_metadata(exif, xmp) if exif or xmp else 1

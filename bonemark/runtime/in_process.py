@@ -30,7 +30,7 @@ def runner(session: onnxruntime.InferenceSession) -> Callable[[Pixels], Outputs]
 class InProcess:
     """A `Network` that needs no server."""
 
-    batch_size = 8  # larger batches fall out of the processor's cache
+    batch_size = 16  # larger batches gain nothing more
     concurrency = CORES
 
     def __init__(self, bundle: Bundle) -> None:

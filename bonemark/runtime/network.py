@@ -40,7 +40,7 @@ class Network(Protocol):
     batch_size: int
     """The most pictures worth giving to one call."""
     concurrency: int
-    """How many calls are worth having under way."""
+    """How many threads are worth having, if each reads pictures and then calls `run`."""
 
     def check(self) -> None:
         """Raise if `run` would."""

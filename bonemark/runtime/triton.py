@@ -10,6 +10,7 @@ from tritonclient.utils import InferenceServerException
 
 from bonemark.errors import BonemarkError, ModelMismatch, TritonUnavailable
 from bonemark.model.card import Card
+from bonemark.parallel import CORES
 from bonemark.photograph import Pixels
 from bonemark.runtime.network import (
     IDENTITY,
@@ -55,7 +56,7 @@ class Triton:
     """
 
     batch_size = TRITON_BATCH
-    concurrency = 4
+    concurrency = CORES + 2  # some wait for the server
 
     def __init__(self, address: str, card: Card, patience: float) -> None:
         self._address, self._card, self._patience = address, card, patience

@@ -130,38 +130,38 @@ def test_a_slow_but_steady_upload_keeps_its_connection(impatient):
     assert impatient.post("/v1/classify", content=pieces()).json()["label"] == "cut"
 
 
-def use(room, amount, patience):
+def use(reserve, amount, patience):
     def work():
-        with room.reserve(amount):
+        with reserve(amount):
             return amount
 
     return budget.with_deadline(work, patience)()
 
 
 def test_workers_share_one_budget_and_a_dead_one_gives_its_part_back(tmp_path):
-    room = budget.Budget(tmp_path, "test", 100, free_below=10)
+    room = budget.Budget(tmp_path, "test", 100)
     imports = f"from pathlib import *\nfrom {budget.__name__} import Budget"
     code = f"{imports}\nwith {room!r}.reserve(60): input('held')"
 
     with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1) as other:
         assert other.stdout.read(4) == b"held"
-        assert use(room, 40, 0) == 40
+        assert use(room.reserve, 40, 0) == 40
         with pytest.raises(Busy):
-            use(room, 41, 0)
+            use(room.reserve, 41, 0)
         other.kill()
-    assert use(room, 100, 0) == 100
+    assert use(room.reserve, 100, 0) == 100
 
 
 def test_the_budget_refuses_or_waits_but_lets_small_work_through(tmp_path):
-    room = budget.Budget(tmp_path, "test", 100, free_below=10)
+    reserve = budget.SharedBudget(tmp_path).for_decoding
 
     with ThreadPoolExecutor(2) as pool:
-        with room.reserve(500):
-            patient = pool.submit(use, room, 60, 60)
-            assert pool.submit(use, room, 9, 0).result() == 9
-            assert isinstance(pool.submit(use, room, 60, 0.1).exception(), Busy)
+        with reserve(500_000_000):
+            patient = pool.submit(use, reserve, 60_000_000, 60)
+            assert pool.submit(use, reserve, 9_000_000, 0).result() == 9_000_000
+            assert isinstance(pool.submit(use, reserve, 60_000_000, 0.1).exception(), Busy)
             assert not patient.done()
-        assert patient.result() == 60
+        assert patient.result() == 60_000_000
 
 
 def refuses_connections(port):

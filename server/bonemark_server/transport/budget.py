@@ -6,7 +6,7 @@ A budget is a row of file locks, so a worker that dies gives its shares back.
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
@@ -43,15 +43,10 @@ class Budget:
     folder: Path
     name: str
     total: int
-    free_below: int
-    """Smaller amounts take no share, since the number of threads bounds them well enough."""
 
     @contextmanager
     def reserve(self, amount: int) -> Iterator[None]:
         """Hold `amount` during the block. More than the total takes every share, and runs alone."""
-        if amount < self.free_below:
-            yield
-            return
         with ExitStack() as held:
             self._take(min(_SHARES, -(-amount * _SHARES // self.total)), held)
             yield
@@ -96,14 +91,18 @@ class SharedBudget:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._bytes = Budget(folder, "bytes", 400_000_000, LARGE_BYTES)
-        self._pixels = Budget(folder, "pixels", MAX_PIXELS, LARGE_PIXELS)
+        self._bytes = Budget(folder, "bytes", 400_000_000)
+        self._pixels = Budget(folder, "pixels", MAX_PIXELS)
 
     def for_file(self, length: int) -> AbstractContextManager[object]:
         """Room for a file of `length` bytes."""
+        if length < LARGE_BYTES:
+            return nullcontext()
         return _shared_or_own(self._bytes.reserve(length), ONE_LARGE_AT_A_TIME.for_file(length))
 
     def for_decoding(self, pixels: int) -> AbstractContextManager[object]:
         """Room to decode that many pixels."""
+        if pixels < LARGE_PIXELS:
+            return nullcontext()
         own = ONE_LARGE_AT_A_TIME.for_decoding(pixels)
         return _shared_or_own(self._pixels.reserve(pixels), own)

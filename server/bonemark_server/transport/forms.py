@@ -1,6 +1,5 @@
-"""Take the photographs out of a multipart form as it arrives."""
+"""Take the photographs out of a request's body as it arrives."""
 
-from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from multipart import MultipartSegment, PushMultipartParser
@@ -29,30 +28,55 @@ def _file_name(latin1: str | None) -> str | None:
     return latin1
 
 
-async def read_form(
-    chunks: AsyncIterator[bytes], boundary: str, spool: Spool, name: str, max_files: int
-) -> list[Upload]:
-    """Write the files of the field `name` to `spool`. A file in any other field is refused."""
-    uploads: list[Upload] = []
-    wanted = False
-    # Any bytes are valid Latin-1, so no name can fail the form.
-    parser = PushMultipartParser(
-        boundary, max_segment_count=max_files + 100, header_charset="latin-1"
-    )
-    with parser:
-        async for chunk in chunks:
-            for part in parser.parse(chunk):
-                if isinstance(part, MultipartSegment):
-                    if wanted := part.name == name:
-                        uploads.append(Upload(_file_name(part.filename), spool))
-                    elif part.name == "region":
-                        raise Refusal(400, "bad_request", "Put the region in the URL: ?region=…")
-                    elif part.filename:
-                        raise missing_file(name)
-                    if len(uploads) > max_files:
-                        raise _too_many(max_files)
-                elif part and wanted:
-                    uploads[-1].append(part)
-    if not uploads:
-        raise missing_file(name)
-    return uploads
+class RawBody:
+    """A body that is itself the one file."""
+
+    def __init__(self, spool: Spool, name: str | None) -> None:
+        self._upload = Upload(name, spool)
+
+    def feed(self, chunk: bytes) -> None:
+        """Take the body's next bytes."""
+        self._upload.append(chunk)
+
+    def finish(self) -> list[Upload]:
+        """The file, once the body has ended."""
+        return [self._upload]
+
+
+class Form:
+    """A multipart form, with its files in one `field`. A file in any other is refused."""
+
+    def __init__(self, spool: Spool, boundary: str, field: str, max_files: int) -> None:
+        self._spool, self._field, self._max_files = spool, field, max_files
+        # Any bytes are valid Latin-1, so no name can fail the form.
+        self._parser = PushMultipartParser(
+            boundary, max_segment_count=max_files + 100, header_charset="latin-1"
+        )
+        self._uploads: list[Upload] = []
+        self._is_wanted = False
+
+    def feed(self, chunk: bytes) -> None:
+        """Take the body's next bytes. Raises `Refusal` or `MultipartError`."""
+        for part in self._parser.parse(chunk):
+            if isinstance(part, MultipartSegment):
+                self._begin(part)
+            elif part and self._is_wanted:
+                self._uploads[-1].append(bytes(part))
+
+    def finish(self) -> list[Upload]:
+        """The files, once the body has ended. Raises as `feed` does."""
+        self._parser.close()
+        if not self._uploads:
+            raise missing_file(self._field)
+        return self._uploads
+
+    def _begin(self, part: MultipartSegment) -> None:
+        self._is_wanted = part.name == self._field
+        if self._is_wanted:
+            if len(self._uploads) == self._max_files:
+                raise _too_many(self._max_files)
+            self._uploads.append(Upload(_file_name(part.filename), self._spool))
+        elif part.name == "region":
+            raise Refusal(400, "bad_request", "Put the region in the URL: ?region=…")
+        elif part.filename:
+            raise missing_file(self._field)

@@ -25,6 +25,11 @@ T = TypeVar("T")
 _WATCH_AFTER = 0.25
 
 
+def _region(request: Request) -> Region | None:
+    given = request.query_params.get("region") if request.scope["query_string"] else None
+    return None if given is None else Region.of(given)
+
+
 async def _outcome(request: Request, job: Future[T]) -> T:
     """The job's result. One that has not started is dropped if its client goes away."""
     watchers: list[asyncio.Future[object]] = []
@@ -85,16 +90,16 @@ class Jobs:
         """Run `job`, as a slow one, on all the files in the request's form."""
         if "region" in request.query_params:
             raise Refusal(400, "bad_request", "A batch takes no region. Use /v1/classify for each.")
-        async with self._admission.receive(request, max_files) as uploads:
+        with self._admission.place() as spool:
+            uploads = await self._admission.receive(request, spool, max_files)
             return await _outcome(request, self._slow.submit(job, uploads))
 
     async def _submit_upload(
         self, request: Request, submit: Callable[[Upload, Region | None], Future[T]]
     ) -> T:
-        async with self._admission.receive(request) as (upload,):
+        with self._admission.place() as spool:
+            (upload,) = await self._admission.receive(request, spool)
             try:
-                given = request.query_params.get("region")
-                region = None if given is None else Region.of(given)
-                return await _outcome(request, submit(upload, region))
+                return await _outcome(request, submit(upload, _region(request)))
             except PhotographError as error:
                 raise Refusal.of_photograph(error, upload.name) from None

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
 
 from bonemark.errors import PhotographError
-from bonemark.parallel import quick_map
+from bonemark.parallel import in_handfuls
 from bonemark.photograph import Photograph, Pixels, Size, formats, opened
 from bonemark.photograph.quality import Quality
 from bonemark.progress import track
@@ -87,7 +86,9 @@ def read_entries(entries: list[Entry], size: Size, version: int) -> list[Reading
     by_file: dict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_file[entry.source].append(entry)
-    read = quick_map(partial(_read_file, size=size, version=version), by_file.values())
+    read = in_handfuls(
+        lambda files: [_read_file(file, size, version) for file in files], by_file.values(), 8
+    )
     outcomes = map(iter, track(read, "Reading", len(by_file), "pictures"))
     of_file = dict(zip(by_file, outcomes, strict=True))
     return [next(of_file[entry.source]) for entry in entries]
