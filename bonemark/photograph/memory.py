@@ -8,6 +8,9 @@ from typing import Protocol
 LARGE_BYTES = 40_000_000
 LARGE_PIXELS = 13_000_000
 
+# Once glibc has freed a block this large, it stops giving memory back after every photograph.
+bytes(16 << 20)
+
 
 class MemoryBudget(Protocol):
     """Each call waits for room, or raises, and holds that room until its block ends."""

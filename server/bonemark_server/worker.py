@@ -37,7 +37,5 @@ def start() -> ASGIApp:
     )
     jobs, secret = Jobs(classifier, settings), os.environ[LINK_SECRET].encode()
     app = create_app(Services(settings, classifier, jobs, Metrics(folder), secret))
-    # Once glibc has freed a block this large, it stops giving memory back after every request.
-    bytes(16 << 20)
     gc.freeze()  # later garbage collections skip all that has been loaded so far
     return app

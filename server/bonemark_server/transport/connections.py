@@ -1,8 +1,7 @@
-"""Uvicorn's connection, with limits before and after a request, and fewer packets."""
+"""Uvicorn's connection, with limits before and after a request."""
 
 import asyncio
 from functools import cache
-from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -16,39 +15,13 @@ def _timeout() -> float:
     return Settings().upload_timeout
 
 
-class _JoiningTransport:
-    """Sends an answer's head and body in one packet. Uvicorn's two cost about 2% of a request."""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self._held = transport, b""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def write(self, data: bytes) -> None:
-        if not self._held and data.startswith(b"HTTP/1.1 200"):
-            self._held = data
-            asyncio.get_running_loop().call_soon(self._flush)  # in case the body is slow to come
-        else:
-            data, self._held = self._held + data, b""
-            self._transport.write(data)
-
-    def _flush(self) -> None:
-        if self._held and not self._transport.is_closing():
-            self.write(b"")
-
-    def close(self) -> None:
-        self._flush()
-        self._transport.close()
-
-
 class Connection(HttpToolsProtocol):
     """Drops a client that is silent, sends slow or endless headers, or never reads its answer."""
 
     _head: int | None = None  # bytes so far, while headers are arriving
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(cast(asyncio.Transport, _JoiningTransport(transport)))
+        super().connection_made(transport)
         self._check_progress(None)
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -8,7 +8,7 @@ from bonemark_server.transport import refusals
 
 
 class DirectRoute:
-    """Middleware that calls the POST route at `path` itself, which saves about 7% of its time.
+    """Middleware that calls the POST route at `path` itself, which saves about 4% of its time.
 
     That route's function must take only the request, and give a `Response`.
     """
