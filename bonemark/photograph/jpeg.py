@@ -72,13 +72,15 @@ def _decoded(data: bytes, least: Size | None, memory: MemoryBudget, *, strict: b
     columns, rows = -(-width // times), -(-height // times)
     # A progressive JPEG holds all its coefficients, whatever size comes out.
     with memory.for_decoding(width * height if is_progressive else columns * rows):
-        size = {"min_width": columns, "min_height": rows}
-        levels = simplejpeg.decode_jpeg(data, "CMYK" if is_inks else "GRAY", strict=strict, **size)
-        if is_inks:  # Pillow knows which programs store them inverted
+        if is_inks:
+            # Pillow knows which programs store inks inverted, but hears no warnings.
+            simplejpeg.decode_jpeg(data, "CMYK", strict=strict, min_width=1, min_height=1)
             inks = images.open_image(data, "JPEG")
             inks.draft(None, (width // times, height // times))
             picture = images.grey_of_image(inks, close=True).image
         else:
+            size = {"min_width": columns, "min_height": rows}
+            levels = simplejpeg.decode_jpeg(data, "GRAY", strict=strict, **size)
             picture = Image.fromarray(levels[..., 0])
     return Grey(picture, (width / times, height / times), _orientation(data, segments), times)
 

@@ -9,7 +9,8 @@ LARGE_BYTES = 40_000_000
 LARGE_PIXELS = 13_000_000
 
 # Once glibc has freed a block this large, it stops giving memory back after every photograph.
-bytes(16 << 20)
+# It heeds no block of 32 MiB or more.
+bytes(31 << 20)
 
 
 class MemoryBudget(Protocol):

@@ -115,6 +115,12 @@ def _to_light(page: TiffPage) -> Callable[[Samples], Samples]:
     return np.asarray
 
 
+def _is_bare_grey(page: TiffPage) -> bool:
+    """Whether the file holds the grey levels just as they are wanted, so that none is copied."""
+    is_grey = page.photometric == PHOTOMETRIC.MINISBLACK and page.samplesperpixel == 1
+    return is_grey and page.is_final and page.dtype == np.uint8 and _NO_DATA not in page.tags
+
+
 def _with_tifffile(pages: list[TiffPage], data: bytes) -> Grey:
     first = pages[0]
     orientation = first.tags.valueof(_ORIENTATION, 1)
@@ -123,6 +129,8 @@ def _with_tifffile(pages: list[TiffPage], data: bytes) -> Grey:
         channels = np.dstack([_samples(page, data) for page in pages])
         return grey_of_samples(channels, None, orientation)
     samples = _samples(first, data)
+    if _is_bare_grey(first):
+        return Grey.of(Image.fromarray(samples[..., 0]), None, orientation)
     main = max(1, samples.shape[2] - len(first.extrasamples))
     alphas = [main + n for n, kind in enumerate(first.extrasamples) if kind in _ALPHA]
     alpha = samples[..., alphas[0]] if alphas else None
@@ -163,7 +171,7 @@ def decode(data: bytes, memory: MemoryBudget) -> Grey:
         for each in pages:
             _check_whole(each, len(data))
         with memory.for_decoding(cost):
-            if len(pages) == 1 and _suits_pillow(page):
+            if len(pages) == 1 and _suits_pillow(page) and not _is_bare_grey(page):
                 try:
                     image = Image.open(io.BytesIO(data), formats=["TIFF"])
                     image.seek(page.index)

@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from bonemark import Classifier, PhotographError
 from bonemark.photograph import to_pixels
+from bonemark.photograph.images import orientation_of_metadata
 from bonemark.photograph.webp import declared_pixels
 from tests.support import STORED, encode, mark
 
@@ -364,3 +365,19 @@ def test_a_quarter_turn_changes_nothing_but_a_flip(width, height, size):
     turned = to_pixels(encode(picture.transpose(Image.Transpose.ROTATE_90)), size)
     assert plain.shape == size
     assert np.abs(plain[::-1, ::-1].astype(int) - turned).max() <= 1
+
+
+@settings(derandomize=True, max_examples=200)
+@given(
+    st.sampled_from("<>"),
+    st.none() | st.integers(1, 8),
+    st.integers(1, 8),
+    st.dictionaries(st.sampled_from([256, 257, 259, 262, 273, 277, 296]), st.integers(0, 300)),
+)
+def test_exif_outranks_xmp_whatever_else_it_holds(order, in_exif, in_xmp, others):
+    exif = Image.Exif()
+    exif.endian = order
+    exif.update(others | ({274: in_exif} if in_exif else {}))
+    xmp = b'<x tiff:Orientation="%d"/>' % in_xmp
+
+    assert orientation_of_metadata(exif.tobytes(), xmp) == (in_exif or in_xmp)
