@@ -96,9 +96,9 @@ def _workbench_routes(services: Services) -> list[BaseRoute]:
 def _routes(services: Services) -> list[BaseRoute]:
     marks, status = MarkRoutes(services), StatusRoutes(services)
     return [
-        _post("/v1/classify", marks.classify, **spec.takes_one(Result, spec.REGION)),
+        _post("/v1/classify", marks.classify, **spec.takes_one(Result, spec.REGION, spec.SCALE)),
         _post("/v1/classify/batch", marks.classify_batch, **spec.takes_many(spec.Batch)),
-        _post("/v1/find", marks.find, **spec.takes_one(Frame)),
+        _post("/v1/find", marks.find, **spec.takes_one(Frame, spec.SCALE)),
         _post("/v1/explain", marks.explain, **spec.takes_one(Explanation, spec.REGION)),
         _get("/v1/assemblage", marks.assemblage, responses=spec.refusals(422)),
         _get("/v1/model", marks.model, responses=spec.refusals()),

@@ -52,6 +52,8 @@ def test_a_file_name_in_utf8_or_latin1_is_kept(client, name, encoding):
         ("/v1/find", {"files": {"file": PNG[:999]}}, 422, "truncated"),
         ("/v1/find?region=0,48,384,48,96", {"content": PNG}, 400, "bad_request"),
         ("/v1/find?scale=0", {"content": PNG}, 422, "bad_request"),
+        ("/v1/classify?scale=nan", {"content": PNG}, 422, "bad_request"),
+        ("/v1/classify?scale=wide", {"content": PNG}, 422, "bad_request"),
         ("/v1/model", {}, 405, "method_not_allowed"),
         ("/v2", {}, 404, "not_found"),
     ],
@@ -61,6 +63,11 @@ def test_bad_input_gets_the_error_shape(client, path, request_, status, code):
     body = response.json()
     assert (response.status_code, body["error"]["code"]) == (status, code)
     assert (list(body)[:2], list(body["error"])) == (["file", "error"], ["code", "message"])
+
+
+def test_a_region_with_a_scale_is_measured(client):
+    answer = client.post("/v1/classify?region=0,48,384,48,96&scale=100", content=PNG).json()
+    assert answer["length_mm"] == 3.84
 
 
 def test_a_bad_file_does_not_fail_its_batch(client):

@@ -9,22 +9,14 @@ from fastapi.responses import JSONResponse
 from bonemark import Failure, Frame, Result
 from bonemark.marks.assemblage import Assemblage, estimate
 from bonemark.marks.evidence import Explanation
-from bonemark.marks.measurements import LEAST_SCALE, MOST_SCALE
 from bonemark.model.card import Card
 from bonemark.photograph import Region
 from bonemark_server.services import Services
+from bonemark_server.transport import query
 from bonemark_server.transport.refusals import Refusal
 from bonemark_server.transport.uploads import Upload
 
 _MOST_MARKS = 10**9
-_Scale = Annotated[
-    float | None,
-    Query(
-        ge=LEAST_SCALE,
-        le=MOST_SCALE,
-        description="Pixels in a millimetre. Default: the file's own calibration, if it has one.",
-    ),
-]
 
 
 class MarkRoutes:
@@ -51,11 +43,11 @@ class MarkRoutes:
         self._metrics.count_marks(rows)
         return JSONResponse({"results": rows})
 
-    async def find(self, request: Request, scale: _Scale = None) -> Response:
+    async def find(self, request: Request) -> Response:
         """Find the grooves in a whole frame, and classify each. `marks` is empty if it has none."""
         if "region" in request.query_params:
             raise Refusal(400, "bad_request", "Finding takes no region. Use /v1/classify for that.")
-        frame = await self._jobs.run_on_upload(request, partial(self._find, scale))
+        frame = await self._jobs.run_on_upload(request, partial(self._find, query.scale(request)))
         self._metrics.count_marks(frame["marks"])
         return JSONResponse(frame)
 

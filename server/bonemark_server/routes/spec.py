@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 from typing_extensions import TypedDict
 
+from bonemark.marks.measurements import LEAST_SCALE, MOST_SCALE
 from bonemark.marks.result import Failure, Result
 from bonemark.photograph import MAX_PIXELS, MIN_SIDE
 
@@ -36,8 +37,8 @@ def _form(field: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"multipart/form-data": {"schema": form}}
 
 
-def _query(name: str, description: str, kind: str = "string") -> dict[str, Any]:
-    return {"name": name, "in": "query", "description": description, "schema": {"type": kind}}
+def _query(name: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": "query", "description": description, "schema": {"type": "string"}}
 
 
 _NAME = _query("name", "The `file` to report when the photograph is the raw body.")
@@ -45,6 +46,12 @@ REGION = _query(
     "region",
     "`x1,y1,x2,y2,width`: take only the strip along a groove, in pixels of the upright photograph.",
 )
+SCALE = {
+    "name": "scale",
+    "in": "query",
+    "description": "Pixels in a millimetre. Default: the file's own calibration, if it has one.",
+    "schema": {"type": "number", "minimum": LEAST_SCALE, "maximum": MOST_SCALE},
+}
 _ONE_PHOTOGRAPH = {
     "required": True,
     "content": _form("file", _BINARY) | {"application/octet-stream": {"schema": _BINARY}},

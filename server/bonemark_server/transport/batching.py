@@ -34,11 +34,13 @@ class MicroBatcher:
         for _ in range(threads):
             threading.Thread(target=self._serve, name="batching", daemon=True).start()
 
-    def submit(self, upload: Upload, region: Region | None) -> Future[Result]:
+    def submit(
+        self, upload: Upload, region: Region | None, scale: float | None = None
+    ) -> Future[Result]:
         """Queue an upload for classifying. If the future is cancelled in time, it is not read."""
         answer: Future[Result] = Future()
         read = budget.with_deadline(
-            lambda: self._classifier.read(upload, region)._replace(file=upload.name)
+            lambda: self._classifier.read(upload, region, scale)._replace(file=upload.name)
         )
         with self._changed:
             if not self._unread or self._has_room():

@@ -8,9 +8,10 @@ from bonemark_server.transport.refusals import Refusal
 from bonemark_server.transport.uploads import Spool, Upload
 
 
-def missing_file(name: str) -> Refusal:
-    """The refusal of a request that has no file in the field `name`."""
-    message = f"Send photographs in the multipart field `{name}`, as in: curl -F {name}=@mark.jpg"
+def missing_file(name: str, instead: str | None = None) -> Refusal:
+    """The refusal of a request that has no file in the field `name`, or one in another."""
+    field = f"`{name}`" if instead is None else f"`{name}`, not {instead[:40]!a}"
+    message = f"Send photographs in the multipart field {field}, as in: curl -F {name}=@mark.jpg"
     return Refusal(400, "missing_file", message)
 
 
@@ -79,4 +80,4 @@ class Form:
         elif part.name == "region":
             raise Refusal(400, "bad_request", "Put the region in the URL: ?region=…")
         elif part.filename:
-            raise missing_file(self._field)
+            raise missing_file(self._field, part.name)

@@ -13,6 +13,7 @@ from bonemark import Classifier, Result
 from bonemark.errors import BonemarkError, PhotographError
 from bonemark.photograph import Region
 from bonemark_server.settings import Settings
+from bonemark_server.transport import query
 from bonemark_server.transport.admission import Admission
 from bonemark_server.transport.batching import MicroBatcher
 from bonemark_server.transport.budget import with_deadline
@@ -23,11 +24,6 @@ T = TypeVar("T")
 
 # Watching for a disconnect costs time, so it starts only after this many seconds.
 _WATCH_AFTER = 0.25
-
-
-def _region(request: Request) -> Region | None:
-    given = request.query_params.get("region") if request.scope["query_string"] else None
-    return None if given is None else Region.of(given)
 
 
 async def _outcome(request: Request, job: Future[T]) -> T:
@@ -68,7 +64,8 @@ class Jobs:
 
     async def classify(self, request: Request) -> Result:
         """Classify the request's one photograph, together with others that are waiting."""
-        return await self._submit_upload(request, self._batcher.submit)
+        submit = partial(self._batcher.submit, scale=query.scale(request))
+        return await self._submit_upload(request, submit)
 
     async def run_on_upload(
         self, request: Request, job: Callable[[Upload, Region | None], T], *, slow: bool = False
@@ -100,6 +97,6 @@ class Jobs:
         with self._admission.place() as spool:
             (upload,) = await self._admission.receive(request, spool)
             try:
-                return await _outcome(request, submit(upload, _region(request)))
+                return await _outcome(request, submit(upload, query.region(request)))
             except PhotographError as error:
                 raise Refusal.of_photograph(error, upload.name) from None
