@@ -9,9 +9,11 @@ import { repaint, view } from "./views.js";
 const GROUPING = `bonemark-grouping ${key}`;
 // Null until the user chooses, for the gateway's default.
 const grouping = () => JSON.parse(localStorage.getItem(GROUPING));
+let offered = null;
 
 function choice(column, by) {
   const onchange = ({ target }) => {
+    offered = null;
     localStorage.setItem(GROUPING, JSON.stringify(target.checked ? [...by, column] : by.filter((other) => other !== column)));
     repaint();
   };
@@ -30,7 +32,10 @@ view("table", async () => {
   const query = (grouping() && ["", ...grouping()])?.map((column) => `by=${encodeURIComponent(column)}`).join("&");
   const { html, by, columns, catalogues } = await json("GET", `${base}/table?${query ?? ""}`);
   const hint = "To group by level, choose Specimens from folders under Marks, or add a catalogue.";
-  fill($("group-by"), el("span", { className: "soft" }, columns.length ? "Group by" : hint), columns.map((column) => choice(column, by)));
+  // A box that is replaced between the press and the release loses its click.
+  const choices = JSON.stringify([columns, by]);
+  if (choices !== offered) fill($("group-by"), el("span", { className: "soft" }, columns.length ? "Group by" : hint), columns.map((column) => choice(column, by)));
+  offered = choices;
   $("frequencies").replaceChildren(...parsed(html));
   $("catalogues").replaceChildren(...catalogues.map(catalogueRow));
 });
