@@ -257,6 +257,16 @@ def test_levels_part_specimens_only_in_a_projects_export(tmp_path, ours, specime
     assert [specimen for _, _, specimen in listed(table)] == specimens
 
 
+def test_a_projects_export_gives_each_real_mark_once_under_its_known_class(tmp_path):
+    table = manifest(
+        touch(tmp_path, "1", "2", "3", "4", "5"),
+        "file,label,counted,analyst_call,truth,model_version",
+        *("1,cut,yes,cut,tooth", "2,cut,no: repeat,cut,tooth", "3,cut,no: sample,cut"),
+        *("4,(void),no: void,,trampling", "5,tooth,yes,cut"),
+    )
+    assert listed(table) == [("1", "tooth", None), ("4", "trampling", None), ("5", "cut", None)]
+
+
 def test_indeterminate_is_no_class_in_a_projects_export(tmp_path):
     header = "file,label,analyst_call,counted,model_version"
     table = manifest(touch(tmp_path, "1", "2"), header, "1,cut,cut", "2,cut,indeterminate")

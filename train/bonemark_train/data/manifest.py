@@ -20,6 +20,7 @@ from bonemark_train.data.paths import FileFinder
 from bonemark_train.data.vocabulary import is_element, is_unknown
 
 _FRAME = re.compile(r"frame-([0-9a-f]{12})")  # the workbench's stand-in for a specimen
+_OF_A_PROJECT = "counted", "analyst_call", "truth"  # columns of its export
 
 
 def _find_header(manifest: Path, chosen: Columns) -> tuple[Header, list[str]]:
@@ -36,6 +37,20 @@ def _find_header(manifest: Path, chosen: Columns) -> tuple[Header, list[str]]:
             "--column label=HEADER."
         )
     return header, notes
+
+
+def _as_a_project_trains(names: list[str], rows: list[Row]) -> tuple[list[Row], list[str]]:
+    """Each real mark once, with its known class in place of the analyst's call."""
+    state, call, truth = map(names.index, _OF_A_PROJECT)
+    kept = [row for row in rows if row[1][state] not in ("no: repeat", "no: sample")]
+    notes = []
+    if left_out := len(rows) - len(kept):
+        notes.append(f"Left out {counted(left_out, 'row')} of repeated or simulated marks.")
+    if known := [cells for _, cells in kept if cells[truth]]:
+        notes.append(f"The column truth outranks analyst_call in {counted(len(known), 'row')}.")
+    for cells in known:
+        cells[call] = cells[truth]
+    return kept, notes
 
 
 def _from_results(
@@ -151,6 +166,9 @@ def read_manifest(manifest: Path, chosen: Columns) -> Listing:
     except (csv.Error, OSError) as error:
         raise DataError(f"{manifest} cannot be read ({error}). Save it as CSV UTF-8.") from error
     names = [cell.casefold() for cell in header.cells]
+    if {*_OF_A_PROJECT, "model_version"} <= set(names) and "label" not in chosen:
+        rows, remarks = _as_a_project_trains(names, rows)
+        notes += remarks
     if {"analyst_call", "model_version"} <= set(names):
         chosen, rows, remarks = _from_results(names, rows, chosen)
         notes += remarks
