@@ -59,7 +59,8 @@ def _check_graph(graph: bytes, card: Card, place: Path) -> None:
     if hashlib.sha256(graph).hexdigest() != card.model_sha256:
         raise BundleError(
             f"{place / GRAPH_FILE} is damaged, or is not the network that its card describes. "
-            "Copy the whole bundle again."
+            "Copy the whole bundle again. A version's folder in a Triton repository is no bundle: "
+            "use its client.py, or the bundle that it was exported from."
         )
     tagged = _CLASSES_IN_GRAPH.search(graph)
     if tagged and (classes := json.loads(tagged[1])) != card.classes:
@@ -121,7 +122,8 @@ class Bundle:
         _check_graph(files[GRAPH_FILE], card, place)
         sample = Sample(*(files.get(name, b"") for name in SAMPLE_FILES))
         references = files.get(REFERENCES_FILE)
-        return cls(card, files[GRAPH_FILE], references, sample if sample.answer else None)
+        has_sample = sample.answer or sample.pixels  # a lone `sample.jpg` may be the user's own
+        return cls(card, files[GRAPH_FILE], references, sample if has_sample else None)
 
     def card_and_sample(self) -> dict[str, bytes]:
         """The files that describe the network, by name."""
@@ -153,8 +155,8 @@ def check_destination(folder: Path, *, replace: bool, beside: Collection[str] = 
     """Refuse a place where saving would fail or destroy something, before the work is done."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     ours = {GRAPH_FILE, CARD_FILE, REFERENCES_FILE, ".DS_Store", "__pycache__"}
-    # Only a whole set counts: a lone `sample.jpg` or README may be the user's own.
-    ours.update(*(files for files in (SAMPLE_FILES, beside) if names.issuperset(files)))
+    # A lone `sample.jpg` or README may be the user's own.
+    ours.update(*(files for files in (SAMPLE_FILES, beside) if len(names.intersection(files)) > 1))
     if folder.is_file() or names - ours:
         raise BundleError(f"{folder} holds something other than a bundle. Choose a new folder.")
     if names and not replace:

@@ -20,6 +20,7 @@ from bonemark.extras import needs_extra
 from bonemark.home import home
 from bonemark.model.bundle import Bundle
 from bonemark.model.installed import STARTER, load_model
+from bonemark.model.references import References
 from bonemark.parallel import CORES
 from bonemark.photograph import Photograph, Pixels
 from bonemark_export import agreement, engine, probes, sample
@@ -62,6 +63,8 @@ def _named(bundle: Bundle) -> str:
 def _model(model: Path | None) -> Outcome:
     bundle = load_model(model)
     result = Classifier(model).classify(sample.picture())
+    if bundle.references is not None:
+        References.from_bytes(bundle.references)  # only explanations would notice its damage
     if bundle.sample:
         return "ok", f"{_named(bundle)}. {sample.prove(bundle, bundle.sample)}"
     if not np.isfinite(list(result["probabilities"].values())).all():

@@ -1,6 +1,7 @@
 """A Triton model repository."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
@@ -113,7 +114,9 @@ def add_version(
     """
     folder, card = repository / TRITON_MODEL, bundle.card
     backend: Backend = "tensorrt" if plan else "onnxruntime"
-    own = {_FILES[backend]: plan or model.SerializeToString()}
+    network = plan or model.SerializeToString()
+    # The card has the bundle's hash, and this file is not the bundle's.
+    own = {_FILES[backend]: network, "model.sha256": f"{sha256(network).hexdigest()}\n".encode()}
     own |= bundle.card_and_sample() | guide(bundle, backend, engine)
     versions = [int(path.name) for path in folder.glob("*") if path.name.isdecimal()]
     shared = {

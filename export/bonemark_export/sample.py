@@ -35,6 +35,7 @@ def with_sample(bundle: Bundle, precision: str = "fp32") -> Bundle:
     scale = max(novelty, card.thresholds.unfamiliar or 0)
     answer = {
         "model_sha256": card.model_sha256,
+        "classes": card.classes,
         "label": card.classes[outputs.probabilities.argmax()],
         "probabilities": [round(chance, 6) for chance in outputs.probabilities[0].tolist()],
         "novelty": round(novelty, 6),

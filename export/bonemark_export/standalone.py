@@ -8,8 +8,10 @@ import jinja2
 from bonemark.model.bundle import Bundle
 from bonemark.runtime.network import TRITON_BATCH, TRITON_MODEL
 
-README_FILE, CLIENT_FILE = "README.md", "client.py"
-FILES = README_FILE, CLIENT_FILE
+README_FILE, CLIENT_FILE, BARS_FILE = FILES = "README.md", "client.py", "bars.py"
+# The search for scale bars needs only Pillow and NumPy, so an export takes Bonemark's own.
+_BARS_IN_BONEMARK = "from bonemark.photograph.bars import"
+_BARS_BESIDE = "sys.path.append(str(Path(__file__).parent))\nfrom bars import"
 
 
 def guide(bundle: Bundle, kind: str, engine: str | None = None) -> dict[str, bytes]:
@@ -28,5 +30,9 @@ def guide(bundle: Bundle, kind: str, engine: str | None = None) -> dict[str, byt
     readme = templates.get_template("README.md.jinja").render(
         card=bundle.card, kind=kind, engine=engine, model=TRITON_MODEL, batch=TRITON_BATCH
     )
-    client = (files(__package__) / CLIENT_FILE).read_bytes()
-    return {README_FILE: readme.encode(), CLIENT_FILE: client}
+    client = (files(__package__) / CLIENT_FILE).read_text("utf-8")
+    return {
+        README_FILE: readme.encode(),
+        CLIENT_FILE: client.replace(_BARS_IN_BONEMARK, _BARS_BESIDE).encode(),
+        BARS_FILE: (files("bonemark.photograph") / BARS_FILE).read_bytes(),
+    }

@@ -64,9 +64,11 @@ def mirror(path):
         (lambda folder: (folder / "sample-pixels.png").unlink(), "sample is damaged"),
         (lambda folder: (folder / "sample.jpg").unlink(), "sample is damaged"),
         (lambda folder: (folder / "sample.json").write_text("{"), "sample is damaged"),
+        (lambda folder: (folder / "sample.json").unlink(), "sample is damaged"),
+        (lambda folder: (folder / "references.npz").write_text("PK"), "references.npz is damaged"),
     ],
 )
-def test_a_model_that_misses_its_sample_fails(spoil, cause, tmp_path):
+def test_a_model_that_is_damaged_or_misses_its_sample_fails(spoil, cause, tmp_path):
     spoil(folder := shutil.copytree(STARTER, tmp_path / "copy"))
     _, state, detail = finding("Model", folder)
     assert (state, cause in detail) == ("FAILED", True), detail

@@ -13,12 +13,13 @@ from PIL import Image, ImageFilter
 from bonemark import Classifier
 from bonemark.model.bundle import Bundle
 from bonemark.model.installed import STARTER
-from bonemark.photograph import PREPROCESSING_VERSION, Photograph
+from bonemark.photograph import PREPROCESSING_VERSION, Photograph, to_pixels
 from bonemark_export import client, repository, standalone
 from bonemark_export.sample import GREY_LEVELS, with_sample
-from tests.support import SAMPLES, STORED, edit_card, mark, run
+from tests.support import SAMPLES, STORED, edit_card, encode, mark, run
 
 pytestmark = pytest.mark.slow
+BAD_EXIF = b"\xff\xe1\0\x10Exif" + bytes(10)
 
 
 def export(model, folder):
@@ -31,7 +32,6 @@ def assert_answers_as(classifier, done, paths):
     assert done.returncode == 0, done.stderr
     rows = [json.loads(line) for line in done.stdout.splitlines()]
     for row, expected in zip(rows, classifier.classify_many(paths), strict=True):
-        expected["flags"] = [flag for flag in expected["flags"] if flag != "uncropped"]
         expected["probabilities"] = pytest.approx(expected["probabilities"], abs=0.02)
         assert row == {name: expected[name] for name in row}
         assert list(row) == ["file", "label", "probabilities", "status", "flags"]
@@ -103,6 +103,37 @@ def test_the_thresholds_give_bonemarks_statuses_and_flags(trained, exported_clie
     assert {flag for row in rows for flag in row["flags"]} >= {"blurred", "glare", "no_mark"}
 
 
+def test_frames_and_scale_bars_are_void_as_in_bonemark(classifier, exported_client, tmp_path):
+    barred = mark().resize((800, 200))
+    barred.paste(255, (560, 170, 760, 180))
+    bone = Image.fromarray(np.random.default_rng(0).integers(90, 160, (90, 90), np.uint8))
+    sizes = (1024, 768), (768, 1024), (640, 400), (400, 300), (404, 303), (750, 470), (470, 750)
+    sources = mark(), mark().crop((0, 0, 120, 96)), bone, Image.new("L", (9, 9), 99)
+    pictures = [barred, *(source.resize(size) for source in sources for size in sizes)]
+    paths = [tmp_path / f"{number}.png" for number in range(len(pictures))]
+    for picture, path in zip(pictures, paths, strict=True):
+        picture.save(path)
+    rows = assert_answers_as(classifier, exported_client(export(STARTER, tmp_path), *paths), paths)
+    assert [row["flags"][0] for row in rows[:3]] == ["uncropped"] * 3
+    assert {row["status"] for row in rows} == {"provisional", "unfamiliar"}
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"progressive": True}, {"restart_marker_rows": 1}], ids=str
+)
+def test_a_jpeg_that_lacks_pixels_is_refused(options, tmp_path):
+    whole, path = encode(mark(), "JPEG", quality=95, **options), tmp_path / "mark.jpg"
+    card, middle = {"input_size": (64, 64), "preprocessing_version": 3}, len(whole) // 2
+    for sound in (whole, whole + bytes(2000), whole[:2] + BAD_EXIF + whole[2:]):
+        path.write_bytes(sound)
+        assert np.abs(client.prepare(path, card)[0] - to_pixels(whole).astype(int)).max() <= 1
+    holed = whole[:middle] + bytes(512) + whole[middle + 512 :]
+    for damaged in (holed, whole[:middle] + b"\xff\xd9", whole[:-300] + b"\xff\xd9"):
+        path.write_bytes(damaged)
+        with pytest.raises(ValueError, match="damaged or cut off"):
+            client.prepare(path, card)
+
+
 def test_a_file_that_needs_bonemark_is_refused_and_the_rest_go_on(edge, exported_client, tmp_path):
     deep = np.asarray(mark().convert("RGB"), np.uint16) * 16
     (tmp_path / "deep.png").write_bytes(imagecodecs.png_encode(deep))
@@ -130,6 +161,16 @@ def test_the_client_stops_unless_its_sample_and_model_are_right(edge, exported_c
     assert "not the model of card.json" in exported_client(folder).stderr
 
 
+def test_the_client_stops_at_a_changed_card_or_network(exported_client, tmp_path):
+    folder = export(STARTER, tmp_path)
+    graph = bytearray((folder / "model.onnx").read_bytes())
+    graph[len(graph) // 2] ^= 1
+    (folder / "model.onnx").write_bytes(graph)
+    assert "not the model of card.json" in exported_client(folder).stderr
+    edit_card(folder, classes=["trampling", "cut", "tooth"])
+    assert "other classes" in exported_client(folder).stderr
+
+
 def test_users_words_stay_text_in_the_readme():
     bundle, words = Bundle.load(STARTER), "ñ\n# <b>{{ 7 * 7 }}"
     limits = bundle.card.thresholds.model_copy(update={"confident": {words: 0.93}})
@@ -145,8 +186,10 @@ def test_users_words_stay_text_in_the_readme():
 def test_force_replaces_an_edge_export_but_not_a_users_readme(edge, tmp_path):
     folder = shutil.copytree(edge, tmp_path / "copy")
     (folder / "README.md").write_text("Earlier")
+    (folder / "bars.py").unlink()  # which an earlier export lacks
     command = ["export", "--to", "edge", "--out", folder, "--force"]
     assert run(*command).returncode == 0
     assert (folder / "README.md").read_text("utf-8").startswith("# An exported")
-    (folder / "client.py").unlink()
+    for name in ("client.py", "bars.py"):
+        (folder / name).unlink()
     assert "other than a bundle" in run(*command).stderr
