@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from bonemark.photograph.bars import has_bar
 
@@ -57,7 +57,8 @@ def check_jpeg(data: bytes) -> None:
 
 def read(path: Path, rows: int, columns: int) -> tuple[Image.Image, tuple[float, float], int, int]:
     """The grey picture as it is stored, its exact size, its EXIF orientation and its full area."""
-    with Image.open(path, formats=["JPEG", "PNG", "TIFF", "BMP", "WEBP"]) as image:
+    data = Path(path).read_bytes()  # given a path, Pillow garbles a turned grey TIFF
+    with Image.open(io.BytesIO(data), formats=["JPEG", "PNG", "TIFF", "BMP", "WEBP"]) as image:
         tags = getattr(image, "tag_v2", {})  # a TIFF's 258 is its bits, and 339 its kind of number
         is_deep = set(tags.get(258, [8])) != {8} or set(tags.get(339, [1])) != {1}
         is_deep |= image.format == "PNG" and ";16" in str(image.tile[0].args)
@@ -68,7 +69,7 @@ def read(path: Path, rows: int, columns: int) -> tuple[Image.Image, tuple[float,
         if min(image.size) < 32:
             raise ValueError("It is under 32 pixels on a side.")
         if image.format in ("JPEG", "MPO"):
-            check_jpeg(Path(path).read_bytes())
+            check_jpeg(data)
         long, short, area = 3 * columns, 3 * rows, image.width * image.height
         reduced = image.draft("L", (long, short) if image.width >= image.height else (short, long))
         if image.has_transparency_data and np.asarray(image.convert("RGBA"))[..., 3].min() < 255:
@@ -227,6 +228,11 @@ def main(folder: Path, photographs: list[Path], triton: str | None) -> int:
     for path in photographs:
         try:
             pixels, quality = prepare(path, card)
+        except UnidentifiedImageError:
+            status, row = (
+                1,
+                {"error": {"message": "It is not a JPEG, PNG, TIFF, BMP or WebP file."}},
+            )
         except Exception as error:  # Pillow reports damage with a dozen exception types
             status, row = 1, {"error": {"message": str(error)}}
         else:

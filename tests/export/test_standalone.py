@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import product
 
 import imagecodecs
 import numpy as np
@@ -45,8 +46,8 @@ def shapes(tmp_path_factory):
     crops = mark().resize((1601, 403)), mark().crop((0, 0, 70, 96)), mark().crop((0, 0, 130, 96))
     for number, crop in enumerate(crops):
         for exif[274] in range(1, 9):
-            for suffix in ("jpg", "png", "tif"):
-                crop.convert("RGB").save(folder / f"{number}-{exif[274]}.{suffix}", exif=exif)
+            for suffix, mode in product(("jpg", "png", "tif"), ("RGB", "L")):
+                crop.convert(mode).save(folder / f"{number}-{exif[274]}{mode}.{suffix}", exif=exif)
     stored = (path for path in (STORED / "photographs").iterdir() if "transparent" not in path.name)
     return sorted([*folder.iterdir(), *stored])
 
