@@ -150,6 +150,15 @@ def test_the_finders_outlines_are_accepted_or_deleted(bench, classifier):
     expect(bench("#frame polygon")).to_have_count(found - 1)
 
 
+def test_deleting_a_mark_opens_the_next_and_not_one_already_called(bench, classifier):
+    found = len(classifier.find(frame := season.frame())["marks"])
+    bench.add({"a.jpg": frame, "b.jpg": season.crop(0)}, found + 1)
+    bench.cards.nth(found - 1).click()
+    bench.click("Delete this mark")
+    expect(bench("#detail-name")).to_have_text("b.jpg")
+    assert found > 1
+
+
 def test_two_tabs_keep_each_others_edits_and_removals(bench):
     bench.add(3)
     other = bench.second_tab()

@@ -114,9 +114,12 @@ onChange(() => {
     $("detail").focus();
     tell(`${fileOf(mark)} has been removed in another tab.`);
   }
-  const next = sibling?.id ?? neighbour(1) ?? neighbour(-1);
-  if (next) show(next);
-  else $("detail").close();
+  // A frame that has lost its last outline stays. Otherwise go on, or the next key would call a mark again.
+  const onward = sibling && !sibling.region ? sibling.id : neighbour(1);
+  const next = onward ?? sibling?.id ?? neighbour(-1);
+  if (!next) return $("detail").close();
+  show(next);
+  $("at-end").hidden = Boolean(onward);
 });
 onUndo((undone) => $("detail").open && isListed(marks.get(undone.mark)) && show(undone.mark));
 
@@ -130,7 +133,8 @@ for (const input of inputs) {
 }
 const step = (direction) => neighbour(direction) && show(neighbour(direction));
 const remove = () => edit(`removal of ${fileOf(mark)}`, "remove", [mark.id]);
-const KEYS = { ArrowLeft: () => step(-1), ArrowRight: () => step(1), a: () => mark.label && give(mark.label), Delete: remove };
+const agree = () => (mark.label ? give(mark.label) : tell("The model gave no label here. Give your call with a digit."));
+const KEYS = { ArrowLeft: () => step(-1), ArrowRight: () => step(1), a: agree, Delete: remove };
 
 // On the document, since a button that has just been hidden or disabled gives its focus to the body.
 document.addEventListener("keydown", (event) => {
