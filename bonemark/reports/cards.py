@@ -50,6 +50,9 @@ def findings(card: Card) -> Iterator[str]:
         )
     elif card.scores:
         yield sentence(card.scores)
+    guessed = [n for n in ("specimens", "setups") if getattr(card.provenance, n) == "inferred"]
+    if card.scores and guessed:
+        yield f"The {' and '.join(guessed)} were guessed from the pictures, so scores may flatter."
     yield from card.notes
 
 

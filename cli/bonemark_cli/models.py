@@ -92,6 +92,8 @@ def pack(
         raise BundleError(f"{output} exists. Choose another --output, or replace it with --force.")
     write_whole(output, bundle.packed())
     show(f"Packed {bundle.card.name} {bundle.card.version} in {output}")
+    if model is None and installed.default() == installed.STARTER:
+        say("That is the starter, which every Bonemark has. To pack your own model, name it.")
     if count := cards.photographs_held(bundle):
         say(f"It holds 64×64 copies of {count} training photographs, with their file names.")
 

@@ -16,7 +16,7 @@ from bonemark.errors import BonemarkError
 from bonemark.model import installed
 from bonemark.model.card import Card
 from bonemark.progress import say
-from bonemark.study.project import Project
+from bonemark.study.project import DATABASE, Project
 from bonemark_server.settings import LINK_SECRET, PREFIX, SHARED_FOLDER, Settings
 from bonemark_server.transport import logs
 
@@ -91,6 +91,8 @@ def run(options: Mapping[str, object]) -> None:
     """Serve until a signal says to stop. `options` are `Settings` that outrank the environment."""
     settings = _settings(options)
     card = _checked_card(settings)
+    is_new = settings.project and not (settings.project / DATABASE).exists()
+    begun = f"Began a new, empty project in {settings.project}. " if is_new else ""
     if settings.project:
         Project.open_or_create(settings.project)
     # The default may change while we serve, and a replaced worker must answer like the others.
@@ -109,7 +111,7 @@ def run(options: Mapping[str, object]) -> None:
     )
     with _listen(settings) as listener, tempfile.TemporaryDirectory() as common, logs.writing():
         os.environ[SHARED_FOLDER], os.environ[LINK_SECRET] = common, secrets.token_hex()
-        say(f"Model {card.name} {card.version}. Open {_address(settings)} in a browser.")
+        say(f"{begun}Model {card.name} {card.version}. Open {_address(settings)} in a browser.")
         if settings.open:
             # Its request waits at the listener for a worker. Some browsers never return the call.
             threading.Thread(target=_open_browser, args=[_address(settings)], daemon=True).start()

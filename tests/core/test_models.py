@@ -107,3 +107,11 @@ def test_a_bundle_zipped_by_hand_opens_and_half_of_one_does_not(copy, tmp_path):
     zipped.write_bytes(zipped.read_bytes()[:99_999])
     with pytest.raises(BundleError, match="not a model bundle"):
         Bundle.load(zipped)
+
+
+def test_a_score_says_what_was_guessed():
+    assert "The setups were guessed" in run("models", "show", "starter").stdout
+
+
+def test_packing_the_starter_by_default_is_pointed_out(tmp_path):
+    assert "name it" in run("models", "pack", "--output", tmp_path / "lab.bonemark").stderr

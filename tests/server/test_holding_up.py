@@ -243,10 +243,19 @@ def test_logs_are_json_with_the_request_id_and_nothing_is_kept(tmp_path):
             "/v1/classify", files={"file": ("secret.bmp", large)}, headers=headers
         )
         assert response.headers["x-request-id"] == "abc-1"
+        for key in ("", "/none"):
+            client.get(f"/workbench/projects{key}", headers={"x-request-id": "page"})
     lines = logged(tmp_path / "log")
     assert [line["status"] for line in lines if line["request_id"] == "abc-1"] == [200]
+    assert [line["status"] for line in lines if line["request_id"] == "page"] == [404]
     assert "secret" not in str(lines)
     assert not list((tmp_path / "spool").iterdir())
+
+
+def test_it_says_when_it_has_begun_a_project(tmp_path):
+    for is_new in (True, False):
+        with (tmp_path / "log").open("w") as log, gateway("--project", tmp_path / "a", stderr=log):
+            assert ("Began a new, empty project" in (tmp_path / "log").read_text()) == is_new
 
 
 def test_beyond_loopback_it_will_not_start_without_a_key():

@@ -42,4 +42,6 @@ class RequestObserver:
             seconds = time.perf_counter() - start
             self._metrics.count_request(route, status, seconds)
             code, ms = scope.get("refusal"), round(1000 * seconds, 1)
-            logs.log("info", "request", route=route, status=status, code=code, ms=ms)
+            # An open page asks for news every second, which would bury all else in the log.
+            if status >= 400 or scope["method"] != "GET" or not route.startswith("/workbench/"):
+                logs.log("info", "request", route=route, status=status, code=code, ms=ms)

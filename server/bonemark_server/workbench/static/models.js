@@ -18,7 +18,7 @@ function panel({ name, version, classes, scores, provenance, findings }) {
   const rows = classes.map((label) => el("tr", {}, el("th", {}, labelled(label)), cells(label).map((cell) => el("td", {}, cell))));
   const isOwn = version === state.model.version;
   const choice = isOwn ? el("span", { className: "status confident" }, "this project's model") : button("Use in this project", () => use(version));
-  const words = [...findings, `Data: ${provenance.credit ?? provenance.source}`].map((text) => el("p", {}, text));
+  const words = [...findings, `Recipe: ${provenance.recipe}.`, `Data: ${provenance.credit ?? provenance.source}`].map((text) => el("p", {}, text));
   return el(
     "div",
     { className: "panel" },
