@@ -15,6 +15,13 @@ import psutil
 
 BONEMARK = [sys.executable, "-m", "bonemark"]
 GATEWAY = [*BONEMARK, "serve", "--port", "{port}"]
+# A process's peak memory starts at its parent's, so the command gets a small parent.
+_TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Server(NamedTuple):
@@ -71,9 +78,10 @@ def running(
 
 def timed(*args: object) -> tuple[float, float]:
     """A `bonemark` command's seconds from start to finish, and its peak megabytes."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen([*BONEMARK, *map(str, args)], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"bonemark {args} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+    done = subprocess.run(
+        [sys.executable, "-c", _TIMER, *BONEMARK, *map(str, args)],
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    seconds, kilobytes = map(float, done.stdout.split())
+    return seconds, kilobytes / 1e3
