@@ -4,6 +4,8 @@ import threading
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
+from PIL import Image
+
 # Below these, the number of threads bounds the memory well enough.
 LARGE_BYTES = 40_000_000
 LARGE_PIXELS = 13_000_000
@@ -11,6 +13,8 @@ LARGE_PIXELS = 13_000_000
 # Once glibc has freed a block this large, it stops giving memory back after every photograph.
 # It heeds no block of 32 MiB or more.
 bytes(31 << 20)
+# A very large picture must go back at once, so Pillow may not build it from blocks that small.
+Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
 
 
 class MemoryBudget(Protocol):
