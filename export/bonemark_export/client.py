@@ -229,10 +229,7 @@ def main(folder: Path, photographs: list[Path], triton: str | None) -> int:
         try:
             pixels, quality = prepare(path, card)
         except UnidentifiedImageError:
-            status, row = (
-                1,
-                {"error": {"message": "It is not a JPEG, PNG, TIFF, BMP or WebP file."}},
-            )
+            status, row = 1, {"error": {"message": "It is not JPEG, PNG, TIFF, BMP or WebP."}}
         except Exception as error:  # Pillow reports damage with a dozen exception types
             status, row = 1, {"error": {"message": str(error)}}
         else:
