@@ -155,8 +155,9 @@ def check_destination(folder: Path, *, replace: bool, beside: Collection[str] = 
     """Refuse a place where saving would fail or destroy something, before the work is done."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     ours = {GRAPH_FILE, CARD_FILE, REFERENCES_FILE, ".DS_Store", "__pycache__"}
-    # A lone `sample.jpg` or README may be the user's own.
-    ours.update(*(files for files in (SAMPLE_FILES, beside) if len(names.intersection(files)) > 1))
+    # Only a whole set counts: a lone `sample.jpg` or README may be the user's own.
+    present = names | {"bars.py"}  # which an earlier export lacks, though it is whole
+    ours.update(*(files for files in (SAMPLE_FILES, beside) if present.issuperset(files)))
     if folder.is_file() or names - ours:
         raise BundleError(f"{folder} holds something other than a bundle. Choose a new folder.")
     if names and not replace:

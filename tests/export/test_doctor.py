@@ -74,8 +74,10 @@ def test_a_model_that_is_damaged_or_misses_its_sample_fails(spoil, cause, tmp_pa
     assert (state, cause in detail) == ("FAILED", True), detail
 
 
-def test_a_users_own_sample_is_not_taken_for_part_of_a_bundle(tmp_path):
-    (tmp_path / "sample.jpg").write_bytes(b"mine")
+@pytest.mark.parametrize("names", [["sample.jpg"], ["sample.jpg", "sample.json"]], ids=str)
+def test_a_users_own_sample_is_not_taken_for_part_of_a_bundle(names, tmp_path):
+    for name in names:
+        (tmp_path / name).write_bytes(b"mine")
     with pytest.raises(BundleError, match="other than a bundle"):
         Bundle.load(STARTER).save(tmp_path, replace=True)
 

@@ -191,6 +191,5 @@ def test_force_replaces_an_edge_export_but_not_a_users_readme(edge, tmp_path):
     command = ["export", "--to", "edge", "--out", folder, "--force"]
     assert run(*command).returncode == 0
     assert (folder / "README.md").read_text("utf-8").startswith("# An exported")
-    for name in ("client.py", "bars.py"):
-        (folder / name).unlink()
+    (folder / "client.py").unlink()
     assert "other than a bundle" in run(*command).stderr
