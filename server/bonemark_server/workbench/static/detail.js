@@ -33,6 +33,7 @@ function redraw() {
   $("pictures").className = !hasFrame ? "" : !mark.region || $("enlarge").ariaPressed === "true" ? "frame-only" : "with-frame";
   $("enlarge").hidden = $("remove").hidden = !mark.region;
   $("large").hidden = !hasPicture(mark);
+  $("agree-hint").hidden = !mark.label;
   $("accept").hidden = Boolean(mark.accepted);
   $("find").hidden = $("draw").hidden = hasFrame || !hasPicture(mark);
   $("calling").hidden = isFrame || mark.state === "unreadable";
@@ -133,8 +134,7 @@ for (const input of inputs) {
 }
 const step = (direction) => neighbour(direction) && show(neighbour(direction));
 const remove = () => edit(`removal of ${fileOf(mark)}`, "remove", [mark.id]);
-const agree = () => (mark.label ? give(mark.label) : tell("The model gave no label here. Give your call with a digit."));
-const KEYS = { ArrowLeft: () => step(-1), ArrowRight: () => step(1), a: agree, Delete: remove };
+const KEYS = { ArrowLeft: () => step(-1), ArrowRight: () => step(1), a: () => mark.label && give(mark.label), Delete: remove };
 
 // On the document, since a button that has just been hidden or disabled gives its focus to the body.
 document.addEventListener("keydown", (event) => {
