@@ -22,8 +22,8 @@ def scale(request: Request) -> float | None:
     if (given := _value(request, "scale")) is None:
         return None
     try:
-        check_scale(float(given))
+        check_scale(number := float(given))
     except (ValueError, BonemarkError) as error:
         message = "'scale': Give the pixels in a millimetre, such as 240."
         raise Refusal(422, "bad_request", message) from error
-    return float(given)
+    return number

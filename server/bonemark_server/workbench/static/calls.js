@@ -2,7 +2,7 @@
 // `choices` are the project's, or those of a blind test, as [class, key].
 
 import { labelled } from "./card.js";
-import { button, el } from "./dom.js";
+import { button, el, isOutdated } from "./dom.js";
 
 const keyed = (choices) => choices.map(([label, key]) => [key < 10 ? `${key}` : "", label]);
 
@@ -11,8 +11,7 @@ export const callFor = (event, choices) => keyed(choices).find(([key]) => key &&
 
 export function showCalls(place, choices, current, give) {
   const calls = keyed(choices);
-  if (place.offered !== JSON.stringify(calls)) {
-    place.offered = JSON.stringify(calls);
+  if (isOutdated(place, calls)) {
     // The second half of a double click would call the next mark unseen.
     const offer = ([key, label]) => button([key && el("kbd", {}, key), labelled(label)], (click) => click.detail < 2 && give(label));
     place.replaceChildren(...calls.map(offer));

@@ -26,6 +26,13 @@ export function fill(place, ...children) {
   place.hidden = !place.firstChild;
 }
 
+// Whether controls must be built again for `content`. One that is replaced mid-click loses the click.
+export function isOutdated(place, content) {
+  const before = place.builtFor;
+  place.builtFor = JSON.stringify(content);
+  return place.builtFor !== before;
+}
+
 export function tell(text, ...actions) {
   const dismiss = button("Dismiss", () => tell(""), "quiet");
   fill($("message"), text && [el("span", { className: "grow" }, text), ...actions, dismiss]);

@@ -1,7 +1,7 @@
 // Which marks are shown and in what order, and the counts above them.
 
 import { labelled, placeOf } from "./card.js";
-import { $, button, el, number } from "./dom.js";
+import { $, button, el, isOutdated, number } from "./dom.js";
 import { isListed, marks, rules, state } from "./project.js";
 
 const DOUBT = ["unreadable", "missing", "void", "no_mark", "uncertain", "provisional", "confident", "repeat", "sample", "waiting"];
@@ -41,10 +41,10 @@ export function shown() {
 }
 
 function offer(select, options) {
-  if (select.offered === JSON.stringify(options)) return;
+  if (!isOutdated(select, options)) return;
   const chosen = options.some(([value]) => value === select.value) ? select.value : "";
   select.replaceChildren(...options.map(([value, text = value]) => el("option", { value }, text)));
-  Object.assign(select, { offered: JSON.stringify(options), value: chosen });
+  select.value = chosen;
 }
 
 function only(id, value) {

@@ -1,7 +1,7 @@
 // The table of marked specimens, its catalogues, and the exports.
 
 import { json } from "./api.js";
-import { $, button, counted, el, fill, parsed, tell } from "./dom.js";
+import { $, button, counted, el, fill, isOutdated, parsed, tell } from "./dom.js";
 import { inTurn } from "./edits.js";
 import { base, key, state, sync } from "./project.js";
 import { repaint, view } from "./views.js";
@@ -9,11 +9,10 @@ import { repaint, view } from "./views.js";
 const GROUPING = `bonemark-grouping ${key}`;
 // Null until the user chooses, for the gateway's default.
 const grouping = () => JSON.parse(localStorage.getItem(GROUPING));
-let offered = null;
 
 function choice(column, by) {
   const onchange = ({ target }) => {
-    offered = null;
+    $("group-by").builtFor = null; // the boxes no longer show what they were built for
     localStorage.setItem(GROUPING, JSON.stringify(target.checked ? [...by, column] : by.filter((other) => other !== column)));
     repaint();
   };
@@ -32,10 +31,9 @@ view("table", async () => {
   const query = (grouping() && ["", ...grouping()])?.map((column) => `by=${encodeURIComponent(column)}`).join("&");
   const { html, by, columns, catalogues } = await json("GET", `${base}/table?${query ?? ""}`);
   const hint = "To group by level, choose Specimens from folders under Marks, or add a catalogue.";
-  // A box that is replaced between the press and the release loses its click.
-  const choices = JSON.stringify([columns, by]);
-  if (choices !== offered) fill($("group-by"), el("span", { className: "soft" }, columns.length ? "Group by" : hint), columns.map((column) => choice(column, by)));
-  offered = choices;
+  if (isOutdated($("group-by"), [columns, by])) {
+    fill($("group-by"), el("span", { className: "soft" }, columns.length ? "Group by" : hint), columns.map((column) => choice(column, by)));
+  }
   $("frequencies").replaceChildren(...parsed(html));
   $("catalogues").replaceChildren(...catalogues.map(catalogueRow));
 });
